@@ -1,0 +1,132 @@
+package settingsstore
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/skillpanel/skillpanel/model"
+	"github.com/skillpanel/skillpanel/settingsstore/jsonc"
+	"github.com/skillpanel/skillpanel/settingsstore/safefile"
+)
+
+const profilesVersion = 1
+
+func (s *Store) profilesPath() string { return filepath.Join(s.root, ".qwen", "skill-profiles.json") }
+
+// readProfiles returns the file and its profiles by name, or why it must be left alone.
+func (s *Store) readProfiles() (*source, map[string]model.Profile, *model.Problem) {
+	file := readSource(s.profilesPath(), nil)
+	refuse := func(err error) (*source, map[string]model.Profile, *model.Problem) {
+		return nil, nil, new(problemAt(file.path, err, "skillpanel leaves it untouched"))
+	}
+	if file.err != nil {
+		return refuse(file.err)
+	}
+	profiles := map[string]model.Profile{}
+	if file.doc.Blank() {
+		return file, profiles, nil
+	}
+	root := file.doc.Root()
+	switch version, _ := strconv.Atoi(string(root.Get("version").Raw())); {
+	case version > profilesVersion:
+		return refuse(root.Get("version").Error(fmt.Sprintf("version %d needs a newer skillpanel", version)))
+	case version != profilesVersion:
+		return refuse(root.Error(fmt.Sprintf(`"version" must be %d`, profilesVersion)))
+	}
+	if kind := root.Get("profiles").Kind(); kind != jsonc.Object && kind != jsonc.Missing {
+		return refuse(root.Get("profiles").Error(`"profiles" must be an object`))
+	}
+	for name, node := range root.Get("profiles").Members() {
+		notAList := func(key string) bool {
+			return node.Get(key).Kind() != jsonc.Array && node.Get(key).Kind() != jsonc.Missing
+		}
+		if node.Kind() != jsonc.Object || notAList("on") || notAList("off") {
+			return refuse(node.Error(`a profile must be an object with the lists "on" and "off"`))
+		}
+		profiles[name] = model.Profile{Name: name, On: node.Get("on").Texts(), Off: node.Get("off").Texts()}
+	}
+	return file, profiles, nil
+}
+
+// ProfilesProblem says what is wrong with the profiles file, or nil.
+func (s *Store) ProfilesProblem() *model.Problem {
+	_, _, problem := s.readProfiles()
+	return problem
+}
+
+// Profiles returns the workspace's profiles in order of name.
+func (s *Store) Profiles() ([]model.Profile, error) {
+	_, profiles, problem := s.readProfiles()
+	if problem != nil {
+		return nil, unreadable(*problem)
+	}
+	sorted := slices.AppendSeq([]model.Profile{}, maps.Values(profiles))
+	slices.SortFunc(sorted, func(a, b model.Profile) int { return model.CompareNames(a.Name, b.Name) })
+	return sorted, nil
+}
+
+// Profile returns one profile.
+func (s *Store) Profile(name string) (model.Profile, error) {
+	_, profiles, problem := s.readProfiles()
+	if problem != nil {
+		return model.Profile{}, unreadable(*problem)
+	}
+	return pickProfile(profiles, name)
+}
+
+func pickProfile(profiles map[string]model.Profile, name string) (model.Profile, error) {
+	profile, found := profiles[name]
+	if !found {
+		return profile, model.Errorf(model.ErrProfileNotFound, "there is no profile named %q; `skillpanel profile list` shows them", name)
+	}
+	return profile, nil
+}
+
+// SaveProfile adds a profile, or replaces the lists of the one with its name.
+func (s *Store) SaveProfile(ctx context.Context, profile model.Profile) error {
+	return s.editProfiles(ctx, func(doc *jsonc.Document, _ map[string]model.Profile) (_ *jsonc.Document, err error) {
+		if doc.Blank() {
+			doc, err = doc.Set([]string{"version"}, []byte(strconv.Itoa(profilesVersion)))
+		}
+		set := func(key string, names []string) {
+			if list, _ := json.Marshal(names); err == nil { // strings always encode
+				doc, err = doc.Set([]string{"profiles", profile.Name, key}, list)
+			}
+		}
+		set("on", profile.On)
+		set("off", profile.Off)
+		return doc, err
+	})
+}
+
+// DeleteProfile removes a profile and returns it.
+func (s *Store) DeleteProfile(ctx context.Context, name string) (deleted model.Profile, err error) {
+	err = s.editProfiles(ctx, func(doc *jsonc.Document, profiles map[string]model.Profile) (_ *jsonc.Document, err error) {
+		if deleted, err = pickProfile(profiles, name); err != nil {
+			return nil, err
+		}
+		return doc.Delete([]string{"profiles", name})
+	})
+	return deleted, err
+}
+
+func (s *Store) editProfiles(ctx context.Context, edit func(*jsonc.Document, map[string]model.Profile) (*jsonc.Document, error)) error {
+	ctx, cancel := s.LimitWait(ctx)
+	defer cancel()
+	return s.locked(ctx, s.profilesPath(), func(guard *safefile.Guard) error {
+		file, profiles, problem := s.readProfiles()
+		if problem != nil {
+			return unreadable(*problem)
+		}
+		doc, err := edit(file.doc, profiles)
+		if err == nil {
+			_, err = file.replace(guard, doc)
+		}
+		return err
+	})
+}

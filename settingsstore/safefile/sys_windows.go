@@ -1,0 +1,26 @@
+package safefile
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+)
+
+// folderLock uses a side file, because Windows cannot lock a folder.
+func folderLock(folder string) *flock.Flock {
+	return flock.New(filepath.Join(folder, ".skillpanel.lock"))
+}
+
+// deniesWriting leaves access lists to the rename, which honours them.
+// On a folder, the read-only attribute means nothing.
+func deniesWriting(_ string, info fs.FileInfo) bool {
+	return !info.IsDir() && info.Mode().Perm()&0o222 == 0
+}
+
+// copyAccess has nothing to do: the new file inherits its folder's access list.
+func copyAccess(*os.File, string, fs.FileInfo) error { return nil }
+
+// syncFolder has nothing to do: Windows cannot flush a folder.
+func syncFolder(string) error { return nil }
