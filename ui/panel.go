@@ -1,0 +1,162 @@
+// Package ui is the terminal panel. It reaches the daemon only through the client
+// and its websocket, and never touches a file.
+//
+// A row shows what the daemon last confirmed, or that a change is pending, never
+// what we hope. A frame costs as much as the rows on screen. Text from skills and
+// settings is made printable before it is drawn.
+package ui
+
+import (
+	"context"
+	"os/exec"
+
+	"github.com/charmbracelet/bubbles/cursor"
+	"github.com/charmbracelet/bubbles/textinput"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/skillpanel/skillpanel/daemon/client"
+	"github.com/skillpanel/skillpanel/model"
+)
+
+// Options configures the panel.
+type Options struct {
+	// Home is shown as ~.
+	Home  string
+	Mouse bool
+	// Editor returns the command that opens a file at a line.
+	Editor func(path string, line int) (*exec.Cmd, error)
+}
+
+// mode decides where keys go.
+type mode int
+
+const (
+	modeList mode = iota
+	modeFilter
+	modeDetail
+	modePage
+	modeProfiles
+	modeNaming
+	modeConfirm
+)
+
+// Panel is the Bubble Tea model.
+type Panel struct {
+	ctx     context.Context //nolint:containedctx // commands outlive the Update that starts them
+	client  *client.Client
+	options Options
+
+	width, height int
+	mode          mode
+	quitting      bool
+
+	table    table
+	filter   textinput.Model
+	changes  changeQueue
+	detail   detail
+	page     page
+	picker   picker
+	feed     feed
+	sessions model.SessionReport
+	notice   notice
+}
+
+// Run shows the panel until the user quits or the context ends.
+func Run(ctx context.Context, c *client.Client, options Options) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	list, err := c.Skills(ctx)
+	if err != nil {
+		return err
+	}
+	programOptions := []tea.ProgramOption{tea.WithAltScreen(), tea.WithFPS(120), tea.WithoutSignalHandler()}
+	if options.Mouse {
+		programOptions = append(programOptions, tea.WithMouseCellMotion())
+	}
+	program := tea.NewProgram(New(ctx, c, list, options), programOptions...)
+	defer context.AfterFunc(ctx, program.Quit)()
+	go func() {
+		for event, err := range c.Events(ctx) {
+			program.Send(eventMsg{event, err})
+		}
+	}()
+	_, err = program.Run()
+	return err
+}
+
+// New makes a panel that starts with the given list.
+func New(ctx context.Context, c *client.Client, list *model.SkillList, options Options) *Panel {
+	p := &Panel{ctx: ctx, client: c, options: options, filter: newInput("/ ", "name, words, is:on, is:off, is:locked, level:user")}
+	p.table.marks = map[string]bool{}
+	p.picker.name = newInput("Save as: ", "")
+	p.table.setList(list)
+	return p
+}
+
+func newInput(prompt, placeholder string) textinput.Model {
+	input := textinput.New()
+	input.Prompt, input.Placeholder, input.CharLimit = prompt, placeholder, model.MaxNameLength
+	input.PromptStyle, input.PlaceholderStyle = accent, dim
+	input.Cursor.SetMode(cursor.CursorStatic)
+	input.KeyMap.Paste.SetEnabled(false) // the terminal pastes by itself
+	return input
+}
+
+// Init implements tea.Model.
+func (p *Panel) Init() tea.Cmd { return p.loadSessions() }
+
+// Update implements tea.Model.
+func (p *Panel) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	cmd := p.handle(msg)
+	if p.quitting && !p.changes.busy() {
+		return p, tea.Quit
+	}
+	follow := p.followCursor()
+	p.arrange()
+	return p, tea.Batch(cmd, follow)
+}
+
+func (p *Panel) handle(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		p.width, p.height = msg.Width, msg.Height
+	case tea.KeyMsg:
+		return p.keys(msg)
+	case tea.MouseMsg:
+		return p.mouse(msg)
+	case answer:
+		return msg.apply(p)
+	}
+	return nil
+}
+
+// answer is a message that knows what it changes.
+type answer interface{ apply(*Panel) tea.Cmd }
+
+// reply is the answer to one call to the daemon.
+type reply[T any] struct {
+	value T
+	err   error
+	then  func(T, error) tea.Cmd
+}
+
+func (r reply[T]) apply(*Panel) tea.Cmd { return r.then(r.value, r.err) }
+
+// ask makes a call off the panel's goroutine, and runs then back on it.
+func ask[T any](p *Panel, call func(context.Context) (T, error), then func(T, error) tea.Cmd) tea.Cmd {
+	return func() tea.Msg {
+		value, err := call(p.ctx)
+		return reply[T]{value, err, then}
+	}
+}
+
+// orFail makes a handler for ask that shows an error, and passes on anything else.
+func orFail[T any](p *Panel, then func(T) tea.Cmd) func(T, error) tea.Cmd {
+	return func(value T, err error) tea.Cmd {
+		if err != nil {
+			p.fail(err.Error())
+			return nil
+		}
+		return then(value)
+	}
+}
