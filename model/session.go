@@ -49,6 +49,10 @@ type LiveSession struct {
 func (s LiveSession) Describe() string {
 	text := strings.ReplaceAll(string(s.State), "_", " ")
 	switch {
+	case s.State == SessionUnreported:
+		text = "running; it has not said what it offers"
+	case s.State == SessionNotified:
+		text += "; it cannot confirm"
 	case s.Error != "":
 		text += ": " + s.Error
 	case len(s.Disagrees) > 0 && s.State != SessionRefreshing:

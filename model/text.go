@@ -105,9 +105,8 @@ func describe(changes []SkillChange, onVerb, offVerb string) string {
 }
 
 func listNames(names []string) string {
-	const shown = 3
-	if len(names) <= shown {
+	if len(names) <= 3 {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown-1], ", "), len(names)-shown+1)
+	return Count(len(names), "skill")
 }

@@ -157,5 +157,5 @@ func (p *Panel) edit(path string, line int) tea.Cmd {
 	if err != nil {
 		return editedMsg{err}.apply(p)
 	}
-	return tea.ExecProcess(editor, func(err error) tea.Msg { return editedMsg{err} })
+	return p.execute(editor, func(err error) tea.Msg { return editedMsg{err} })
 }

@@ -45,6 +45,7 @@ type Panel struct {
 	ctx     context.Context //nolint:containedctx // commands outlive the Update that starts them
 	client  *client.Client
 	options Options
+	execute func(*exec.Cmd, tea.ExecCallback) tea.Cmd
 
 	width, height int
 	mode          mode
@@ -69,24 +70,19 @@ func Run(ctx context.Context, c *client.Client, options Options) error {
 	if err != nil {
 		return err
 	}
-	programOptions := []tea.ProgramOption{tea.WithAltScreen(), tea.WithFPS(120), tea.WithoutSignalHandler()}
-	if options.Mouse {
-		programOptions = append(programOptions, tea.WithMouseCellMotion())
-	}
-	program := tea.NewProgram(New(ctx, c, list, options), programOptions...)
-	defer context.AfterFunc(ctx, program.Quit)()
-	go func() {
-		for event, err := range c.Events(ctx) {
-			program.Send(eventMsg{event, err})
-		}
-	}()
-	_, err = program.Run()
-	return err
+	return runProgram(ctx, New(ctx, c, list, options), func(program *tea.Program) {
+		go func() {
+			defer program.Quit()
+			for event, err := range c.Events(ctx) {
+				program.Send(eventMsg{event, err})
+			}
+		}()
+	})
 }
 
 // New makes a panel that starts with the given list.
 func New(ctx context.Context, c *client.Client, list *model.SkillList, options Options) *Panel {
-	p := &Panel{ctx: ctx, client: c, options: options, filter: newInput("/ ", "name, words, is:on, is:off, is:locked, level:user")}
+	p := &Panel{ctx: ctx, client: c, options: options, execute: tea.ExecProcess, filter: newInput("/ ", "name, words, is:on, is:off, is:locked, level:user")}
 	p.table.marks = map[string]bool{}
 	p.picker.name = newInput("Save as: ", "")
 	p.table.setList(list)
@@ -103,7 +99,7 @@ func newInput(prompt, placeholder string) textinput.Model {
 }
 
 // Init implements tea.Model.
-func (p *Panel) Init() tea.Cmd { return p.loadSessions() }
+func (p *Panel) Init() tea.Cmd { return tea.Batch(p.followCursor(), p.loadSessions()) }
 
 // Update implements tea.Model.
 func (p *Panel) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

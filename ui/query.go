@@ -25,11 +25,11 @@ const (
 
 // query is a parsed filter. A row must meet all of it.
 type query struct {
-	terms []term
+	terms []word
 	tests []func(*row) bool
 }
 
-type term struct {
+type word struct {
 	text string
 	// wholeWord is asked for with a leading quote, since short terms match almost anything.
 	wholeWord bool
@@ -45,8 +45,8 @@ var stateTests = map[string]func(*table, *row) bool{
 
 func (t *table) setFilter(text string) {
 	t.query = query{}
-	for word := range strings.FieldsSeq(strings.ToLower(text)) {
-		if state, ok := strings.CutPrefix(word, "is:"); ok {
+	for field := range strings.FieldsSeq(strings.ToLower(text)) {
+		if state, ok := strings.CutPrefix(field, "is:"); ok {
 			// A word that is still being typed matches every state that it could become.
 			t.query.tests = append(t.query.tests, func(r *row) bool {
 				for name, test := range stateTests {
@@ -56,10 +56,10 @@ func (t *table) setFilter(text string) {
 				}
 				return false
 			})
-		} else if level, ok := strings.CutPrefix(word, "level:"); ok {
+		} else if level, ok := strings.CutPrefix(field, "level:"); ok {
 			t.query.tests = append(t.query.tests, func(r *row) bool { return strings.HasPrefix(r.level(), level) })
-		} else if text := strings.Trim(word, "'"); text != "" {
-			t.query.terms = append(t.query.terms, term{text, word[0] == '\''})
+		} else if text := strings.Trim(field, "'"); text != "" {
+			t.query.terms = append(t.query.terms, word{text, field[0] == '\''})
 		}
 	}
 	t.arrange()
@@ -101,7 +101,7 @@ type rowNames []*row
 func (n rowNames) Len() int            { return len(n) }
 func (n rowNames) String(i int) string { return n[i].name }
 
-func (t term) rank(r *row) int {
+func (t word) rank(r *row) int {
 	if r.foldedName == "" {
 		r.foldedName, r.foldedWords = strings.ToLower(r.name), strings.ToLower(model.Printable(r.words()))
 	}

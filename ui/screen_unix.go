@@ -1,0 +1,157 @@
+//go:build unix
+
+package ui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+)
+
+// screen draws a frame when the panel changes, and at no other time. Bubble Tea's
+// renderer draws on a timer that never stops, which delays every key by up to a
+// tick and, at a tick short enough not to feel, costs an idle panel over 1% of a core.
+type screen struct {
+	*Panel
+	cooked *term.State // nil while the terminal is not ours
+	drawn  []string
+	mouse  bool
+}
+
+const (
+	takeOver = ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.ResetModeAutoWrap + ansi.SetModeBracketedPaste
+	handBack = mouseOff + ansi.ResetModeBracketedPaste + ansi.SetModeAutoWrap + ansi.ShowCursor + ansi.ResetModeAltScreenSaveCursor
+	mouseOn  = ansi.SetModeMouseNormal + ansi.SetModeMouseExtSgr
+	mouseOff = ansi.ResetModeMouseNormal + ansi.ResetModeMouseExtSgr
+)
+
+// runProgram shows the panel, and tells started of the program before it runs.
+func runProgram(ctx context.Context, p *Panel, started func(*tea.Program)) error {
+	s := &screen{Panel: p}
+	p.execute = s.execute
+	program := tea.NewProgram(s, tea.WithoutRenderer(), tea.WithoutSignalHandler())
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	if err := s.enter(); err != nil {
+		return err
+	}
+	defer s.leave()
+	s.resize()
+	go func() {
+		for {
+			select {
+			case <-resized:
+				program.Send(size())
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	started(program)
+	_, err := program.Run()
+	return err
+}
+
+func size() tea.WindowSizeMsg {
+	width, height, _ := term.GetSize(os.Stdout.Fd())
+	return tea.WindowSizeMsg{Width: cmp.Or(width, 80), Height: cmp.Or(height, 24)} // a serial line has no size
+}
+
+func (s *screen) resize() {
+	s.handle(size())
+	s.arrange()
+}
+
+func (s *screen) enter() (err error) {
+	if s.cooked, err = term.MakeRaw(os.Stdin.Fd()); err == nil {
+		s.drawn, s.mouse = nil, false
+		_, err = os.Stdout.WriteString(takeOver)
+	}
+	return err
+}
+
+func (s *screen) leave() {
+	if s.cooked != nil {
+		// These fail only on a terminal that has gone.
+		_, _ = os.Stdout.WriteString(handBack)
+		_ = term.Restore(os.Stdin.Fd(), s.cooked)
+		s.cooked = nil
+	}
+}
+
+// leaveOnPanic keeps Bubble Tea's report of a panic off the screen that is about to vanish.
+func (s *screen) leaveOnPanic() {
+	if cause := recover(); cause != nil {
+		s.leave()
+		panic(cause)
+	}
+}
+
+// Update implements tea.Model.
+func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	defer s.leaveOnPanic()
+	if _, resized := msg.(tea.WindowSizeMsg); resized {
+		s.drawn = nil
+	}
+	_, cmd := s.Panel.Update(msg)
+	return s, cmd
+}
+
+// View writes the lines that differ from the last frame.
+func (s *screen) View() string {
+	defer s.leaveOnPanic()
+	var out strings.Builder
+	if s.mouse != s.options.Mouse {
+		if s.mouse = s.options.Mouse; s.mouse {
+			out.WriteString(mouseOn)
+		} else {
+			out.WriteString(mouseOff)
+		}
+	}
+	lines := strings.Split(s.Panel.View(), "\n")
+	if len(lines) != len(s.drawn) {
+		s.drawn = make([]string, len(lines))
+		out.WriteString(ansi.EraseEntireScreen)
+	}
+	for i, line := range lines {
+		if line != s.drawn[i] {
+			out.WriteString(ansi.CursorPosition(1, i+1) + ansi.EraseEntireLine + line)
+		}
+	}
+	if s.drawn = lines; out.Len() > 0 && s.cooked != nil {
+		_, _ = os.Stdout.WriteString(ansi.SetModeSynchronizedOutput + out.String() + ansi.ResetModeSynchronizedOutput)
+	}
+	return ""
+}
+
+func (s *screen) execute(cmd *exec.Cmd, done tea.ExecCallback) tea.Cmd {
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return tea.Exec(guest{s, cmd}, done)
+}
+
+// guest is a program that has the terminal for a while.
+type guest struct {
+	screen *screen
+	cmd    *exec.Cmd
+}
+
+func (g guest) Run() error {
+	g.screen.leave()
+	defer g.screen.resize()
+	return errors.Join(g.cmd.Run(), g.screen.enter())
+}
+
+func (guest) SetStdin(io.Reader)  {}
+func (guest) SetStdout(io.Writer) {}
+func (guest) SetStderr(io.Writer) {}
