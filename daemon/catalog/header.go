@@ -52,7 +52,7 @@ func parseHeader(source string) (header, error) {
 func parseYAML(source string) (value, error) {
 	var document yaml.Node
 	hidden := strings.Map(hideControl, source)
-	if err := yaml.Unmarshal([]byte(hidden), &document); err != nil || len(document.Content) == 0 {
+	if err := yaml.Unmarshal([]byte(hidden+"\n"), &document); err != nil || len(document.Content) == 0 {
 		return value{}, err
 	}
 	return (&converter{budget: maxHeaderValues, restore: hidden != source}).convert(document.Content[0])

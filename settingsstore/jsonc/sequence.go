@@ -140,7 +140,7 @@ func (s *sequence) separator() []byte {
 		case hasNewline(last):
 			return last
 		case hasNewline(separatorOf(s.tail)):
-		case n > 1 || len(last) > 0 || doc.compact():
+		case n > 1 || len(last) > 0 || doc.compact() && !bytes.Contains(doc.data, []byte(`": `)):
 			return last
 		default:
 			return []byte(" ")
