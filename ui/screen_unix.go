@@ -30,7 +30,8 @@ type screen struct {
 
 const (
 	takeOver = ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + ansi.ResetModeAutoWrap + ansi.SetModeBracketedPaste
-	handBack = mouseOff + ansi.ResetModeBracketedPaste + ansi.SetModeAutoWrap + ansi.ShowCursor + ansi.ResetModeAltScreenSaveCursor
+	// The screen is erased first, or tmux spills it into the shell's after a resize.
+	handBack = ansi.EraseEntireScreen + mouseOff + ansi.ResetModeBracketedPaste + ansi.SetModeAutoWrap + ansi.ShowCursor + ansi.ResetModeAltScreenSaveCursor
 	mouseOn  = ansi.SetModeMouseNormal + ansi.SetModeMouseExtSgr
 	mouseOff = ansi.ResetModeMouseNormal + ansi.ResetModeMouseExtSgr
 )

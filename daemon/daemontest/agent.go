@@ -1,0 +1,125 @@
+package daemontest
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/skillpanel/skillpanel/daemon/acp"
+	"github.com/skillpanel/skillpanel/daemon/agent"
+	"github.com/skillpanel/skillpanel/settingsstore"
+)
+
+// Cue is what the test agent does when it is asked to refresh.
+type Cue string
+
+// The cues.
+const (
+	Behave  Cue = ""
+	Hang    Cue = "hang" // until the cue changes
+	Crash   Cue = "crash"
+	Refuse  Cue = "refuse"
+	FailOne Cue = "fail the oldest session"
+	Pretend Cue = "report success without reloading"
+)
+
+const agentArgument, cueFile, refreshLog = "cued-agent", "cue", "refreshes"
+
+// AgentCommand runs the test binary as the built-in agent behind a filter that
+// follows cues. The package's TestMain must call RunAgentIfAsked.
+func (p *Project) AgentCommand() []string {
+	return []string{Must(os.Executable()), agentArgument, p.Root}
+}
+
+// Cue tells the project's agents what to do from now on.
+func (p *Project) Cue(cue Cue) { p.Save(cueFile, string(cue)) }
+
+// Refreshes returns the params of every refresh that the project's agents were asked for.
+func (p *Project) Refreshes() []string { return strings.Fields(p.Read(refreshLog)) }
+
+// RefreshCount is the number of Refreshes.
+func (p *Project) RefreshCount() int { return len(p.Refreshes()) }
+
+// RunAgentIfAsked never returns in a process that AgentCommand started.
+func RunAgentIfAsked() {
+	if len(os.Args) != 3 || os.Args[1] != agentArgument {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "noise on the agent's stderr")
+	a := &cuedAgent{root: os.Args[2]}
+	input, toAgent := io.Pipe()
+	go func() {
+		toAgent.CloseWithError(acp.ReadLines(os.Stdin, func(line []byte, _ bool) error {
+			_, err := toAgent.Write(a.filter(line))
+			return err
+		}))
+	}()
+	if err := agent.Run(context.Background(), settingsstore.NewEnv(os.Environ()), "test", input, a); err != nil {
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+type cuedAgent struct {
+	root string
+
+	mu       sync.Mutex
+	sessions []string // as JSON
+	failing  bool
+}
+
+func (a *cuedAgent) cue() Cue {
+	cue, _ := os.ReadFile(filepath.Join(a.root, cueFile)) // no file, no cue
+	return Cue(cue)
+}
+
+// filter returns what the agent is to see of a line from its client.
+func (a *cuedAgent) filter(line []byte) []byte {
+	m := acp.Parse(line)
+	if m.Method != acp.MethodRefresh {
+		return line
+	}
+	log := Must(os.OpenFile(filepath.Join(a.root, refreshLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+	defer log.Close()
+	Must(fmt.Fprintln(log, m.Params.Raw))
+	for a.cue() == Hang {
+		time.Sleep(time.Millisecond)
+	}
+
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch cue := a.cue(); cue {
+	case Crash:
+		fmt.Fprintln(os.Stderr, "out of memory")
+		os.Exit(3)
+	case Refuse:
+		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32603,"message":"no can do"}}`+"\n", m.ID.Raw)
+		return nil
+	case Pretend:
+		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"result":{"sessionsRefreshed":%d,"sessionsFailed":0}}`+"\n", m.ID.Raw, len(a.sessions))
+		return nil
+	case FailOne:
+		a.failing = true
+		return bytes.Replace(line, []byte(`"params":{`), []byte(`"params":{"sessionIds":[`+strings.Join(a.sessions[1:], ",")+`],`), 1)
+	}
+	return line
+}
+
+// Write passes on one message of the agent.
+func (a *cuedAgent) Write(line []byte) (int, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	switch result := acp.Parse(line).Result; {
+	case result.Get("sessionId").Exists():
+		a.sessions = append(a.sessions, result.Get("sessionId").Raw)
+	case a.failing && result.Get("sessionsFailed").Exists():
+		a.failing, line = false, bytes.Replace(line, []byte(`"sessionsFailed":0`), []byte(`"sessionsFailed":1`), 1)
+	}
+	return os.Stdout.Write(line)
+}
