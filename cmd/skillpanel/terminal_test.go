@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"os/exec"
@@ -29,18 +30,22 @@ const (
 	ctrlU = "\x15"
 )
 
+const frameStart, frameEnd = "\x1b[?2026h", "\x1b[?2026l"
+
 // terminal is a program on a pty, and what a person would see of it.
 type terminal struct {
 	t       testing.TB
 	cmd     *exec.Cmd
 	pty     *os.File
+	began   time.Time
 	changed chan struct{}
 	ended   chan struct{}
 
 	mu       sync.Mutex
 	emulator *vt.Emulator
 	raw      []byte
-	drawn    time.Time // when the last output came
+	drawn    time.Time   // when the last output came
+	frames   []time.Time // when each frame ended
 }
 
 // panel opens the panel on a terminal that answers no questions.
@@ -58,6 +63,7 @@ func (p project) terminal(cmd *exec.Cmd, width, height int, answers bool) *termi
 	s.resize(width, height)
 	p.T.Cleanup(func() { _ = near.Close() })
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = far, far, far, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	s.began = time.Now()
 	p.start(cmd)
 
 	replies := io.Discard
@@ -81,7 +87,10 @@ func (s *terminal) Write(output []byte) (int, error) {
 	now := time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.raw, s.drawn = append(s.raw, output...), now
+	unseen := max(len(s.raw)-len(frameEnd)+1, 0)
+	if s.raw, s.drawn = append(s.raw, output...), now; bytes.Contains(s.raw[unseen:], []byte(frameEnd)) {
+		s.frames = append(s.frames, now)
+	}
 	select {
 	case s.changed <- struct{}{}:
 	default:
@@ -122,7 +131,7 @@ func (s *terminal) until(what string, passes func(screen string) bool) time.Time
 	for {
 		s.mu.Lock()
 		tail := string(s.raw[max(len(s.raw)-64<<10, 0):])
-		midFrame := strings.LastIndex(tail, "\x1b[?2026h") > strings.LastIndex(tail, "\x1b[?2026l")
+		midFrame := strings.LastIndex(tail, frameStart) > strings.LastIndex(tail, frameEnd)
 		screen, drawn := s.emulator.String(), s.drawn
 		s.mu.Unlock()
 		if !midFrame && passes(screen) {

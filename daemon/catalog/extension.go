@@ -127,7 +127,7 @@ func (s *scan) loadExtension(dir string) (*extension, error) {
 		if schema != "1.0.0/plugin.schema.json" && schema != "1.1.0/plugin.schema.json" {
 			return nil, errors.New("plugin.json has a schema that Qwen Code does not know")
 		}
-		e.plugin, m = true, manifest{Name: m.Name}
+		e.plugin, m = true, manifest{Name: m.Name, DisplayName: localized(m.Name)}
 	} else {
 		var file safefile.Contents
 		var err error

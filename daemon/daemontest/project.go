@@ -33,7 +33,7 @@ func NewProject(t testing.TB, skills ...string) *Project {
 	p := &Project{sandbox.New(dir), t}
 	t.Cleanup(func() {
 		require.NoError(t, p.Err())
-		require.NoError(t, os.RemoveAll(dir))
+		Await(t, nil, func() error { return os.RemoveAll(dir) }) // a program that was told to stop may still write
 	})
 	for _, name := range skills {
 		p.Skill(sandbox.Skills, name, "Does "+name)

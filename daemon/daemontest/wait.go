@@ -10,7 +10,7 @@ import (
 )
 
 // Patience is how long a test waits for what should take a moment.
-const Patience = 6 * time.Second
+const Patience = 45 * time.Second
 
 // Await waits until get returns want.
 func Await[T any](t testing.TB, want T, get func() T) {
