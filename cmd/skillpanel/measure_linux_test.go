@@ -104,7 +104,7 @@ func fetch(url, body string) (size int64, err error) {
 		method = http.MethodPost
 	}
 	request := daemontest.Must(http.NewRequest(method, url, strings.NewReader(body))) //nolint:noctx // a context is not free
-	request.Header = http.Header{"Authorization": {"Bearer " + daemontest.Token}, "Content-Type": {"application/json"}}
+	request.Header = http.Header{"Authorization": {"Bearer " + daemontest.Token}, "Content-Type": {"application/json"}, "Accept-Encoding": {"identity"}}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return 0, err

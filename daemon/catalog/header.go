@@ -39,6 +39,9 @@ type header map[string]value
 
 // parseHeader reads frontmatter as YAML or, if it is not, as plain lines.
 func parseHeader(source string) (header, error) {
+	if fields, simple := parseSimpleLines(source); simple {
+		return fields, nil
+	}
 	root, err := parseYAML(source)
 	if errors.Is(err, errTooManyValues) {
 		return nil, err

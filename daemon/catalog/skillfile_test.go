@@ -75,7 +75,16 @@ func FuzzFrontmatter(f *testing.F) {
 	for text := range descriptions {
 		f.Add(text)
 	}
+	f.Add("name: 'a b'\ndescription: \"it's\"\nmodel: x:y, [z]#1\npriority: 1e3\ntrue: ~")
 	f.Fuzz(func(t *testing.T, text string) {
+		frontmatter, _, _ := split([]byte(text), true)
+		for _, source := range []string{string(frontmatter), text} {
+			if fields, simple := parseSimpleLines(source); simple {
+				root, err := parseYAML(source)
+				require.NoError(t, err)
+				require.Equal(t, root.fields, fields, "the shortcut differs from YAML")
+			}
+		}
 		skill, err := parse(text)
 		if err == nil {
 			require.NotEmpty(t, skill.Name)
