@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/skillpanel/skillpanel/daemon/daemontest"
@@ -69,7 +68,7 @@ func TestSavesThatRaceOurWriteAreAlmostNeverLost(t *testing.T) {
 					}
 					save(p, sandbox.Settings, "{"+mark+"}")
 				})
-				assert.NoError(t, tryToggle(t, s, fmt.Sprint("skill", round)))
+				require.NoError(t, tryToggle(t, s, fmt.Sprint("skill", round)))
 				editor.Wait()
 				<-about
 				if !strings.Contains(p.Read(sandbox.Settings), mark) {

@@ -110,7 +110,7 @@ func (w *Workspace) announceOutsideEdit(announcements []model.Event) {
 	}
 	turn, generation, refresh := w.takeTurn(), w.generation, w.snapshot.QwenCanRead()
 	w.background.Go(func() {
-		w.publish(turn, generation, announcements)
+		w.publish(generation, turn, announcements)
 		if refresh {
 			w.hub.Refresh(sessions.Unwatched)
 		}
@@ -131,7 +131,7 @@ func (w *Workspace) takeTurn() turn {
 }
 
 // publish waits for its turn, and reports whether the generation was still open.
-func (w *Workspace) publish(t turn, generation context.Context, announcements []model.Event) bool {
+func (w *Workspace) publish(generation context.Context, t turn, announcements []model.Event) bool {
 	defer close(t.done)
 	if t.previous != nil {
 		<-t.previous

@@ -108,7 +108,7 @@ func (a Access) run(ctx context.Context, c change) (model.ApplyReply, error) {
 	if len(announcements) == 0 {
 		announcements = []model.Event{{Type: model.EventSkillsChanged}} // the file was only repaired
 	}
-	if !w.publish(done.turn, a.generation, announcements) {
+	if !w.publish(a.generation, done.turn, announcements) {
 		return model.ApplyReply{}, errGenerationClosed
 	}
 	w.log.InfoContext(ctx, "skills changed", "count", len(changed), "activation", reply.Activation)

@@ -1,4 +1,4 @@
-package model_test
+package model
 
 import (
 	"flag"
@@ -9,8 +9,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
-
-	. "github.com/skillpanel/skillpanel/model"
 )
 
 func init() { _ = flag.Set("rapid.seed", "1") }

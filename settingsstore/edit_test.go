@@ -1,7 +1,6 @@
 package settingsstore
 
 import (
-	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -148,7 +147,7 @@ func checkToggle(t require.TestingT, before string, enabled bool, names ...strin
 		start := cap(doc.Bytes()) - cap(skills.Raw())
 		require.True(t, strings.HasPrefix(after, repaired[:start]) && strings.HasSuffix(after, repaired[start+len(skills.Raw()):]), after)
 	}
-	if len(wantDisabled) > 0 && !bytes.Contains(bytes.ToLower([]byte(fmt.Sprint(wantDisabled, wantEnabled, got))), []byte("fresh")) {
+	if len(wantDisabled) > 0 && !strings.Contains(strings.ToLower(fmt.Sprint(wantDisabled, wantEnabled, got)), "fresh") {
 		off, _ := toggled(t, repaired, false, "fresh", "fresher")
 		on, _ := toggled(t, off, true, "fresh", "fresher")
 		require.Equal(t, repaired, on, "off and on again")

@@ -21,36 +21,41 @@ func (s *Store) profilesPath() string { return filepath.Join(s.root, ".qwen", "s
 // readProfiles returns the file and its profiles by name, or why it must be left alone.
 func (s *Store) readProfiles() (*source, map[string]model.Profile, *model.Problem) {
 	file := readSource(s.profilesPath(), nil)
-	refuse := func(err error) (*source, map[string]model.Profile, *model.Problem) {
+	profiles, err := parseProfiles(file)
+	if err != nil {
 		return nil, nil, new(problemAt(file.path, err, "skillpanel leaves it untouched"))
 	}
+	return file, profiles, nil
+}
+
+func parseProfiles(file *source) (map[string]model.Profile, error) {
 	if file.err != nil {
-		return refuse(file.err)
+		return nil, file.err
 	}
 	profiles := map[string]model.Profile{}
 	if file.doc.Blank() {
-		return file, profiles, nil
+		return profiles, nil
 	}
 	root := file.doc.Root()
 	switch version, _ := strconv.Atoi(string(root.Get("version").Raw())); {
 	case version > profilesVersion:
-		return refuse(root.Get("version").Error(fmt.Sprintf("version %d needs a newer skillpanel", version)))
+		return nil, root.Get("version").Error(fmt.Sprintf("version %d needs a newer skillpanel", version))
 	case version != profilesVersion:
-		return refuse(root.Error(fmt.Sprintf(`"version" must be %d`, profilesVersion)))
+		return nil, root.Error(fmt.Sprintf(`"version" must be %d`, profilesVersion))
 	}
 	if kind := root.Get("profiles").Kind(); kind != jsonc.Object && kind != jsonc.Missing {
-		return refuse(root.Get("profiles").Error(`"profiles" must be an object`))
+		return nil, root.Get("profiles").Error(`"profiles" must be an object`)
 	}
 	for name, node := range root.Get("profiles").Members() {
 		notAList := func(key string) bool {
 			return node.Get(key).Kind() != jsonc.Array && node.Get(key).Kind() != jsonc.Missing
 		}
 		if node.Kind() != jsonc.Object || notAList("on") || notAList("off") {
-			return refuse(node.Error(`a profile must be an object with the lists "on" and "off"`))
+			return nil, node.Error(`a profile must be an object with the lists "on" and "off"`)
 		}
 		profiles[name] = model.Profile{Name: name, On: node.Get("on").Texts(), Off: node.Get("off").Texts()}
 	}
-	return file, profiles, nil
+	return profiles, nil
 }
 
 // ProfilesProblem says what is wrong with the profiles file, or nil.

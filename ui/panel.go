@@ -42,7 +42,7 @@ const (
 
 // Panel is the Bubble Tea model.
 type Panel struct {
-	ctx     context.Context //nolint:containedctx // commands outlive the Update that starts them
+	ctx     context.Context // commands outlive the Update that starts them
 	client  *client.Client
 	options Options
 	execute func(*exec.Cmd, tea.ExecCallback) tea.Cmd

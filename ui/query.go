@@ -15,6 +15,7 @@ import (
 const (
 	wholeName = iota
 	wordInName
+	startsWordInName
 	wordInText
 	partOfName
 	partOfText
@@ -108,6 +109,9 @@ func (t word) rank(r *row) int {
 	inName, nameWord := find(r.foldedName, t.text)
 	if nameWord {
 		return min(len(r.foldedName)-len(t.text), wordInName)
+	}
+	if inName >= 0 && !t.wholeWord && (inName == 0 || strings.ContainsRune("-_:.", rune(r.foldedName[inName-1]))) {
+		return startsWordInName
 	}
 	switch inText, textWord := find(r.foldedWords, t.text); {
 	case textWord:

@@ -78,12 +78,16 @@ func (p *Panel) rowLine(r *row, width int, current, marked bool) string {
 	// Columns give way from the least useful: level, then cost. A badge never does.
 	room, badges := width-nameStart, r.badges()
 	nameWidth := min(p.table.nameWidth, max(room*9/20, room-badgeRoom-levelWidth-costWidth-40))
+	showsLevel := room-nameWidth >= levelWidth+costWidth+len(" extension off")
+	if showsLevel && nameWidth < p.table.nameWidth {
+		nameWidth, showsLevel = min(nameWidth+levelWidth, p.table.nameWidth), false
+	}
 	name, nameStyle := fit(clip(r.name, nameWidth), nameWidth), plain
 	if !r.on() {
 		nameStyle = dim
 	}
 	draw(nameStyle, name, p.table.query.highlights(name, true)...)
-	if room -= nameWidth; room >= levelWidth+costWidth+len(" extension off") {
+	if room -= nameWidth; showsLevel {
 		draw(dim, fit(" "+r.level(), levelWidth))
 		room -= levelWidth
 	}
@@ -104,7 +108,7 @@ func (p *Panel) rowLine(r *row, width int, current, marked bool) string {
 		}
 		room -= ansi.StringWidth(badges)
 	}
-	words := fit(" "+clip(p.table.query.excerpt(r, room), room), room)
+	words := fit(fit(" "+clip(p.table.query.excerpt(r, room), room), room-1), room)
 	draw(dim, words, p.table.query.highlights(words, false)...)
 	return line.String()
 }

@@ -125,13 +125,13 @@ func (t *table) setList(list *model.SkillList) {
 // usualNameWidth leaves out the longest twentieth, so that one long name does not
 // push every description off the screen.
 func usualNameWidth(rows []row) int {
-	const narrowest, widest = 12, 48
+	const narrowest, alwaysWhole, widest = 12, 24, 48
 	var counts [widest + 1]int
 	for i := range rows {
 		counts[min(len(rows[i].name), widest)]++
 	}
 	width := widest
-	for longer := counts[width]; width > narrowest && longer <= len(rows)/20; longer += counts[width] {
+	for longer := counts[width]; width > narrowest && (longer == 0 || width > alwaysWhole && longer <= len(rows)/20); longer += counts[width] {
 		width--
 	}
 	return width

@@ -24,9 +24,10 @@ func (p *Panel) View() string {
 	l := p.layout()
 	title, position := p.titles()
 	lines := slices.Concat([]string{p.header()}, l.banner, []string{p.rule(l, title, position, "┬", p.sideTitle())}, p.body(l))
-	lines = append(lines, p.rule(l, "", "", "┴", ""))
 	if l.briefHeight > 0 {
-		lines = append(lines, p.briefLines(l.briefHeight)...)
+		lines = slices.Concat(lines, []string{p.rule(l, p.rowTitle(), "", "", "")}, p.briefLines(l.briefHeight))
+	} else {
+		lines = append(lines, p.rule(l, "", "", "┴", ""))
 	}
 	lines = slices.Concat(lines, l.sessions, l.notice)
 	if l.showsStatus {

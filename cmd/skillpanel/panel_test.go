@@ -81,7 +81,9 @@ func TestTheFilter(t *testing.T) {
 	t.Parallel()
 	p := newSample(t)
 	p.Skill(sandbox.Skills, "翻译", "把文档译成中文")
+	p.Skill(sandbox.UserSkills, "staging-db", "Named after it")
 	s := p.panel(80, 24)
+	s.pick("stag").see("› [x] staging-db", "[x] deploy")
 	s.pick("chglg").see("changelog", "1/1")
 	s.pick("LICENCE").see("audit", "1/1")
 	s.pick("文档").see("翻译", "1/1")
@@ -89,7 +91,7 @@ func TestTheFilter(t *testing.T) {
 	s.pick("is:off level:user").see("perf", "scrape", "/2 ")
 	s.pick("is:on level:ext").see("docs:slides", "/2 ")
 	s.pick("zzz").see("Nothing matches")
-	s.press(esc).see("─ Skills", "/21 ").press(esc, esc).pick("xtur").see("› [x] fixtures")
+	s.press(esc).see("─ Skills", "/22 ").press(esc, esc).pick("xtur").see("› [x] fixtures")
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -47,7 +47,7 @@ func parseHeader(source string) (header, error) {
 		return nil, err
 	}
 	if err != nil || root.kind != mapping {
-		return parsePlainLines(source), nil
+		return parsePlainLines(source), nil //nolint:nilerr // what is not YAML is plain lines
 	}
 	return root.fields, nil
 }

@@ -94,7 +94,7 @@ func (s *scan) run() {
 				seen[id] = true
 				skills = append(skills, skill)
 				buffer = fingerprint(buffer[:0], skill, entry.stamp)
-				hash.Write(buffer)
+				_, _ = hash.Write(buffer) // a hash never fails
 			}
 		}
 	}

@@ -97,7 +97,7 @@ func (a *cuedAgent) filter(line []byte) []byte {
 	switch cue := a.cue(); cue {
 	case Crash:
 		fmt.Fprintln(os.Stderr, "out of memory")
-		os.Exit(3)
+		os.Exit(3) //nolint:gocritic // a crash runs nothing deferred
 	case Refuse:
 		fmt.Printf(`{"jsonrpc":"2.0","id":%s,"error":{"code":-32603,"message":"no can do"}}`+"\n", m.ID.Raw)
 		return nil

@@ -54,7 +54,7 @@ var vocabulary = strings.Fields(`api audit azure batch build cache cloud commit 
 
 // Generate adds skills of a usual size, the same ones each time, and returns their names.
 func (p *Project) Generate(count int) []string {
-	random := rand.New(rand.NewPCG(1, uint64(count))) //nolint:gosec // repeatable on purpose
+	random := rand.New(rand.NewPCG(1, uint64(count)))
 	prose := func(size int, separator string) string {
 		var text strings.Builder
 		for text.Len() < size {

@@ -88,7 +88,7 @@ func TestRealRepliesFitTheOpenAPIDocument(t *testing.T) {
 		try(200, "PUT"+at+"/profiles/{name}", "")
 		try(200, "POST"+at+"/undo", "")
 		try(200, "POST"+at+"/profiles/{name}/use", `{"dryRun": false}`)
-		for _, path := range strings.Fields(`skills skills/why?name=review skills/why?name=perf skills/text?name=perf doctor history
+		for path := range strings.FieldsSeq(`skills skills/why?name=review skills/why?name=perf skills/text?name=perf doctor history
 			profiles live-sessions sessions sessions/live-state`) {
 			try(200, "GET"+at+"/"+path, "")
 		}

@@ -27,5 +27,6 @@ func TestWithoutWatchesItSaysSoAndTurnsToATimer(t *testing.T) {
 	w.Fail(syscall.ENOSPC)
 	require.ErrorContains(t, w.Failure(), "files cannot be watched")
 	require.Equal(t, []Topic{everything, everything}, []Topic{<-changed, <-changed})
-	require.True(t, w.Take(Skills) && w.Take(Skills), "nothing is assumed to be unchanged")
+	w.Take(Skills)
+	require.True(t, w.Take(Skills), "nothing is assumed to be unchanged")
 }

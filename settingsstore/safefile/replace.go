@@ -64,7 +64,7 @@ func (g *Guard) Replace(old Contents, data []byte) (Contents, error) {
 // points into, which may be a disk that is not mounted.
 func (g *Guard) makeFolder() error {
 	folder := filepath.Dir(g.path)
-	if err := os.Mkdir(folder, 0o777); err == nil {
+	if err := os.Mkdir(folder, 0o777); err == nil { //nolint:gosec // the umask decides, as for any project folder
 		return errors.Join(ErrChanged, syncFolder(filepath.Dir(folder)))
 	} else if !errors.Is(err, fs.ErrExist) {
 		return err

@@ -57,7 +57,7 @@ func openForWriting(path string) bool {
 	if unix.Fstatfs(fd, &fs) != nil {
 		return false
 	}
-	switch uint32(fs.Type) {
+	switch uint32(fs.Type) { //nolint:gosec // the field is signed on some processors; the numbers have 32 bits
 	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
 		unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC:
 		return true
