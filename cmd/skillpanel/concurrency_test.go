@@ -113,7 +113,8 @@ func TestEightProcessesAndThirtyTwoClientsAreLinearizable(t *testing.T) {
 				s, called := randomStep(random), time.Since(began)
 				output, err := s.perform(t.Context(), daemons[id%len(daemons)].Client)
 				operation := porcupine.Operation{ClientId: id, Input: s, Output: output, Call: int64(called), Return: int64(time.Since(began))}
-				if !assert.NoError(t, err) {
+				if err != nil {
+					t.Error(err)
 					return
 				}
 				mu.Lock()

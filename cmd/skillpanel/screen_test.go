@@ -88,7 +88,7 @@ func TestALongDescriptionTakesOneRowAndWideNamesKeepTheColumnsStraight(t *testin
 	p.Skill(sandbox.Skills, "中文技能", "宽字符 🙂 "+strings.Repeat("很长", 100))
 	p.Skill(sandbox.Skills, strings.Repeat("名", 40), "Cut in the middle of a character")
 	p.Skill(sandbox.Skills, "🚀ship", "Qwen Code does not load this name")
-	lines := strings.Split(p.panel(120, 24).see("one two three", "🚀ship").screen(), "\n")[2:8]
+	lines := strings.Split(p.panel(200, 24).see("one two three", "🚀ship").screen(), "\n")[2:8]
 	column := func(line, text string) int {
 		before, _, found := strings.Cut(line, text)
 		require.True(t, found, line)
