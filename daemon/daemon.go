@@ -20,8 +20,8 @@ import (
 	"github.com/skillpanel/skillpanel/settingsstore/safefile"
 )
 
-// MaxWorkspaces is the most workspaces that one daemon serves.
-const MaxWorkspaces = 100
+// maxWorkspaces is the most workspaces that one daemon serves.
+const maxWorkspaces = 100
 
 // Options configures a Daemon. Only Env is required.
 type Options struct {
@@ -72,8 +72,8 @@ func (d *Daemon) Add(dir string) (*Workspace, error) {
 	if d.closed {
 		return nil, errGenerationClosed
 	}
-	if len(d.workspaces) >= MaxWorkspaces {
-		return nil, model.Errorf(model.ErrLimitReached, "the daemon has its limit of %d workspaces", MaxWorkspaces)
+	if len(d.workspaces) >= maxWorkspaces {
+		return nil, model.Errorf(model.ErrLimitReached, "the daemon has its limit of %d workspaces", maxWorkspaces)
 	}
 	workspace := newWorkspace(store, d.options, d.Registry, len(d.workspaces) == 0)
 	d.workspaces = append(d.workspaces, workspace)

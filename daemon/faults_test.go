@@ -62,6 +62,7 @@ func TestAFileThatCannotBeUnderstoodIsLeftAloneWithPlaceAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\n  \"skills\": {\"disabled\": [\"a\"": "settings.json:2:",
 		"{\n<<<<<<< HEAD\n}":                     "settings.json:2:1",
+		"{// pasted\u2028text\n}":                "settings.json:1:2: a comment with a stray line break",
 		"[]":                                     "settings.json:1:1",
 		"{\n\"skills\": 3}":                      `settings.json:2:11: "skills" must be an object`,
 		`{"skills": {"disabled": "a"}}`:          "skills.disabled must be a list",
@@ -89,13 +90,18 @@ func TestABrokenFileInAnotherScopeStopsOnlyValidatedToggles(t *testing.T) {
 	require.NoError(t, tryToggle(t, s, "a"))
 }
 
-func TestATrailingCommaIsReportedAndAnyToggleRepairsIt(t *testing.T) {
-	p := daemontest.NewProject(t, "a")
-	p.Save(sandbox.Settings, `{"skills": {"disabled": ["a",]}}`)
+func TestAFileThatQwenCodeDiscardsTurnsNothingOffUntilAToggleRepairsIt(t *testing.T) {
+	p := daemontest.NewProject(t, "a", "b")
+	p.Save(sandbox.Settings, `{"skills": {"disabled": ["a", "b",]}}`)
 	s := p.Serve()
-	require.Contains(t, s.List().Errors[0].Cause, "Qwen Code discards this file")
-	require.NoError(t, tryToggle(t, s, "a"))
-	require.Equal(t, `{"skills": {"disabled": ["a"]}}`, p.Read(sandbox.Settings)) //nolint:testifylint // the very bytes
+	require.Equal(t, []string{"a", "b"}, s.On())
+	require.Contains(t, daemontest.Must(s.Why(t.Context(), "a")).Problems[0].Cause, "Qwen Code discards this file")
+
+	reply := daemontest.Must(s.Validating().SetSkillEnabled(t.Context(), "a", false))
+	require.True(t, reply.Changed)
+	require.Equal(t, "this also repairs the settings file, which Qwen Code could not read; it also disabled b", reply.Warning)
+	require.Equal(t, `{"skills": {"disabled": ["a", "b"]}}`, p.Read(sandbox.Settings)) //nolint:testifylint // the very bytes
+	require.Empty(t, s.On())
 	require.Empty(t, s.List().Errors)
 }
 
@@ -137,10 +143,11 @@ func TestADamagedOrNewerProfilesFileIsNeverOverwritten(t *testing.T) {
 	p := daemontest.NewProject(t, "a")
 	s := p.Serve()
 	for text, want := range map[string]string{
-		`{"version": 2, "profiles": {}}`:                 "needs a newer skillpanel",
-		`{"profiles": {}}`:                               `"version" must be 1`,
-		`{"version": 1, "profiles": {"x": {"on": "a"}}}`: "a profile must be an object",
-		`{"version": 1, "prof`:                           "skill-profiles.json:1:",
+		`{"version": 2, "profiles": {}}`:                       "needs a newer skillpanel",
+		`{"profiles": {}}`:                                     `"version" must be 1`,
+		`{"version": 1, "profiles": {"x": {"on": "a"}}}`:       "a profile must be an object",
+		`{"version": 1, "profiles": {"x": {"enable": ["a"]}}}`: `the lists "on" and "off"`,
+		`{"version": 1, "prof`:                                 "skill-profiles.json:1:",
 	} {
 		saveEarlier(p, profilesFile, text)
 		_, saveErr := s.SaveProfile(t.Context(), "x")
@@ -158,7 +165,8 @@ func TestVersion1ProfilesAndHistoryStillOpen(t *testing.T) {
 	s := p.Serve()
 	s.Toggle(false, "a")
 	p.Write(historyFile(p), `{"v":1,"id":"1","time":"2027-01-05T10:00:00Z","skills":[{"name":"a","enabled":false},{"name":"b","enabled":true}],`+
-		`"lists":[{"list":"disabled","added":["a"],"removed":[{"text":"b","index":0}]}],"profile":"web"}`)
+		`"lists":[{"list":"disabled","added":["a"],"removed":[{"text":"b","index":0}]}],"profile":"web",`+
+		`"kind":"declared","optIns":["b"],"reversal":{"written":"00","start":1,"end":2,"original":"Yg=="}}`)
 	daemontest.Must(s.Undo(t.Context(), false))
 	require.Equal(t, []string{"b"}, p.Disabled())
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -18,7 +19,7 @@ import (
 // change is anything that edits the workspace's lists.
 type change struct {
 	// plan runs under the settings lock, perhaps more than once. It may fill in
-	// the record that goes to the history.
+	// the record that goes to the history, and give it a reversal to apply.
 	plan         func(model.Settings, *model.Catalog, *model.Change) (model.Plan, error)
 	needsCatalog bool
 	validated    bool
@@ -27,9 +28,9 @@ type change struct {
 
 // commit is the outcome of a change's time under the lock.
 type commit struct {
-	plan    model.Plan
-	diff    string
-	warning string
+	plan     model.Plan
+	diff     string
+	warnings []string
 	// The rest is set only if the file was written.
 	id    string
 	lists []model.SettingsChange
@@ -43,7 +44,8 @@ func (a Access) Apply(ctx context.Context, request model.ApplyRequest) (model.Ap
 	}
 	return a.run(ctx, change{
 		needsCatalog: request.NeedsCatalog(), validated: request.Validate, dryRun: request.DryRun,
-		plan: func(settings model.Settings, catalog *model.Catalog, _ *model.Change) (model.Plan, error) {
+		plan: func(settings model.Settings, catalog *model.Catalog, record *model.Change) (model.Plan, error) {
+			record.Kind = request.Kind()
 			return model.PlanApply(request, settings, catalog)
 		},
 	})
@@ -77,7 +79,7 @@ func (a Access) Undo(ctx context.Context, dryRun bool) (model.ApplyReply, error)
 			if err != nil {
 				return model.Plan{}, err
 			}
-			record.Undoes = last.ID
+			record.Undoes, record.Reversal = last.ID, last.Reversal
 			return model.PlanUndo(last, settings), nil
 		},
 	})
@@ -90,7 +92,7 @@ func (a Access) run(ctx context.Context, c change) (model.ApplyReply, error) {
 	if err != nil {
 		return model.ApplyReply{}, err
 	}
-	reply := model.ApplyReply{Results: done.plan.Results, Errors: done.plan.Skipped, DryRun: c.dryRun, Diff: done.diff, Warning: done.warning}
+	reply := model.ApplyReply{Results: done.plan.Results, Errors: done.plan.Skipped, DryRun: c.dryRun, Diff: done.diff, Warning: strings.Join(done.warnings, "; ")}
 	if done.id == "" {
 		reply.Reach = w.hub.List(sessions.All).Idle()
 		return reply, nil
@@ -147,41 +149,50 @@ func (a Access) commitLocked(guard *safefile.Guard, c change) (done commit, err 
 		catalog = w.readCatalog(before)
 	}
 	record := model.Change{ID: uuid.NewString(), Time: time.Now().UTC()}
-	if done.plan, err = c.plan(before.Settings, catalog, &record); err != nil {
-		return done, err
-	}
-	edit := done.plan.Edit
-	writes := len(edit) > 0 || before.NeedsRepair()
-	if c.dryRun {
-		if writes {
-			done.diff, err = before.Diff(edit)
-		}
+	if done.plan, err = c.plan(before.Declared, catalog, &record); err != nil {
 		return done, err
 	}
 
-	if writes {
-		after, err := w.store.Write(guard, before, edit)
+	after, edits := before, len(done.plan.Edit) > 0
+	if edits || before.NeedsRepair() {
+		draft, err := before.Draft(done.plan.Edit, record.Reversal)
 		if err != nil {
 			return done, err
 		}
-		w.snapshot = after
-		done.id, done.lists, done.turn = record.ID, w.unpublished(), w.takeTurn()
+		if c.dryRun {
+			after, done.diff = w.store.Preview(draft)
+		} else if after, err = w.store.Write(guard, draft); err != nil {
+			return done, err
+		} else {
+			w.snapshot, record.Reversal = after, draft.Reversal()
+			done.id, done.lists, done.turn = record.ID, w.unpublished(), w.takeTurn()
+		}
 	}
 	if record.Undoes != "" {
-		done.plan.Restate(w.snapshot.Settings, catalog)
+		done.plan.Restate(after.Settings, catalog)
+		record.Reversal = nil // an undo is never undone
 	}
 	// An undo with nothing left to do is recorded too, so that the next one goes further back.
-	if len(edit) > 0 || record.Undoes != "" {
-		done.warning = w.record(record, done.plan, before)
+	if !c.dryRun && (edits || record.Undoes != "") {
+		done.plan.Record(&record, before.Declared, after.Declared)
+		if err := w.store.Record(record); err != nil {
+			done.warnings = append(done.warnings, fmt.Sprintf("the change is saved, but is not in the history and cannot be undone: %v", err))
+		}
 	}
+	done.noteSideEffects(before, after, catalog)
 	return done, nil
 }
 
-// record journals a change. A failure costs its undo, never the change itself.
-func (w *Workspace) record(record model.Change, plan model.Plan, before *settingsstore.Snapshot) (warning string) {
-	record.Skills, record.Lists = plan.Changed(), plan.Edit.Changes(before.Settings.Scope(model.ScopeWorkspace))
-	if err := w.store.Record(record); err != nil {
-		return fmt.Sprintf("the change is saved, but is not in the history and cannot be undone: %v", err)
+// noteSideEffects says what the write did besides what was asked. The catalog may be nil.
+func (done *commit) noteSideEffects(before, after *settingsstore.Snapshot, catalog *model.Catalog) {
+	if before.NeedsRepair() {
+		done.plan.CountRepair(before.Settings, after.Settings)
+		done.warnings = append(done.warnings, "this also repairs the settings file, which Qwen Code could not read")
 	}
-	return ""
+	if catalog == nil || after == before {
+		return
+	}
+	if others := done.plan.SideEffects(before.Settings, after.Settings, catalog, before.NeedsRepair()); others != nil {
+		done.warnings = append(done.warnings, "it also "+model.DescribeChanges(others))
+	}
 }

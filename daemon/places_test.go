@@ -154,6 +154,39 @@ func TestTheDeepestTrustRuleDecides(t *testing.T) {
 	}
 }
 
+func TestAWronglyTypedListDoesNotSwitchTrustOff(t *testing.T) {
+	p := daemontest.NewProject(t)
+	p.Save(sandbox.UserSettings, `{"security": {"folderTrust": {"enabled": true}}, "skills": {"enabled": "x"}}`)
+	require.False(t, p.Serve().List().Trusted)
+}
+
+func TestASkillLinkedIntoACheckoutFollowsItsReplacement(t *testing.T) {
+	p := daemontest.NewProject(t)
+	p.Skill("repo/skills", "a", "Old")
+	p.Link(sandbox.Skills+"/a", "repo/skills/a")
+	s := p.Serve()
+	require.Equal(t, "Old", s.Row("a").Description)
+	require.NoError(t, os.Rename(p.Path("repo"), p.Path("repo.old")))
+	p.Skill("repo/skills", "a", "New")
+	require.Equal(t, "New", s.Row("a").Description)
+}
+
+func TestASkillsFolderThatMovesIsStillWatched(t *testing.T) {
+	p := daemontest.NewProject(t, "a")
+	const moved = "home/shop/.agents/skills"
+	p.Write("home/shop/.agents/README", "")
+	s := p.Serve()
+	s.List()
+	require.NoError(t, os.Rename(p.Path(sandbox.Skills), p.Path(moved)))
+	s.List()
+	p.Skill(sandbox.Skills, "a", "In the old place")
+	s.List()
+	p.Remove(sandbox.Skills + "/a")
+	s.List()
+	p.Skill(moved, "a", "Edited")
+	require.Equal(t, "Edited", s.Row("a").Description)
+}
+
 func TestOurOwnStateIsPrivate(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0))
 	p := daemontest.NewProject(t, "a")

@@ -16,6 +16,7 @@ func (a Access) Why(name string) (model.Explanation, error) {
 		return model.Explanation{}, err
 	}
 	explanation := model.Explain(skill, view.Snapshot.Settings, view.Catalog)
+	explanation.Problems = view.Snapshot.Problems
 	if err := a.w.store.CheckWritable(view.Snapshot, true); err != nil {
 		explanation.Advice = err.Error()
 	}
@@ -38,7 +39,7 @@ func (a Access) Doctor() model.Diagnosis {
 	if problem := a.w.store.ProfilesProblem(); problem != nil {
 		problems = append(problems, *problem)
 	}
-	return model.Diagnose(problems, view.Snapshot.Settings, view.Catalog)
+	return model.Diagnose(problems, view.Snapshot.Declared, view.Catalog)
 }
 
 // History lists the changes made in the workspace.
@@ -59,7 +60,7 @@ func (a Access) SaveProfile(ctx context.Context, name string) (model.Profile, er
 	}
 	ctx, cancel := a.Bind(ctx)
 	defer cancel()
-	return profile, a.w.store.SaveProfile(ctx, profile)
+	return a.w.store.SaveProfile(ctx, profile)
 }
 
 // DeleteProfile removes a profile and returns it.

@@ -196,6 +196,8 @@ components:
         profile: {type: string}
         undoes: {type: string}
         undone: {type: boolean}
+        kind: {type: string, enum: [declared, forgotten], description: Absent for a validated change.}
+        optIns: {$ref: "#/components/schemas/Names"}
 
     Profile:
       type: object
@@ -398,6 +400,7 @@ paths:
                   summary: {type: string}
                   advice: {type: string}
                   entries: {type: array, items: {$ref: "#/components/schemas/Entry"}}
+                  problems: {type: array, items: {$ref: "#/components/schemas/Problem"}}
                   shadows:
                     type: array
                     items:

@@ -49,9 +49,9 @@ func Diagnose(problems []Problem, settings Settings, catalog *Catalog) Diagnosis
 		}
 		for _, entry := range scope.Entries(ListEnabled) {
 			if skill := catalog.Find(entry.Key); skill != nil {
-				if state := settings.StateOf(skill); state.LockedScope != "" {
+				if state := settings.StateOf(skill); state.Off == OffHard {
 					findings = append(findings, entryFinding(entry,
-						fmt.Sprintf("the opt-in to %s has no effect, because the %s settings lock it", skill.Name, state.LockedScope),
+						fmt.Sprintf("the opt-in to %s has no effect, because the %s settings disable it", skill.Name, state.DecidedBy.Scope),
 						"Remove "+state.DecidedBy.String()))
 				}
 			}

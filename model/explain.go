@@ -9,6 +9,8 @@ type Explanation struct {
 	Advice  string     `json:"advice"`
 	Entries []Bearing  `json:"entries"`
 	Shadows []Shadowed `json:"shadows,omitempty"`
+	// Problems are those with the settings, any of which may be why an entry has no effect.
+	Problems []Problem `json:"problems,omitempty"`
 }
 
 // Bearing is a settings entry that names the skill.
@@ -71,6 +73,9 @@ func (e Explanation) Facts() []string {
 	}
 	for _, shadowed := range e.Shadows {
 		facts = append(facts, fmt.Sprintf("shadows the %s skill %s", shadowed.Level, shadowed.Path))
+	}
+	for _, problem := range e.Problems {
+		facts = append(facts, "note: "+problem.String())
 	}
 	return facts
 }

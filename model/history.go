@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 	"time"
 )
@@ -14,11 +15,36 @@ type Change struct {
 	Profile string        `json:"profile,omitempty"` // the profile that was used
 	Undoes  string        `json:"undoes,omitempty"`  // the change that this one undid
 	Undone  bool          `json:"undone,omitempty"`
+	// OptIns is the keys of the changed skills that skills.enabled named afterwards.
+	OptIns   []string   `json:"optIns,omitempty"`
+	Kind     ChangeKind `json:"kind,omitempty"`
+	Reversal *Reversal  `json:"-"`
+}
+
+// ChangeKind says what a change's Skills mean.
+type ChangeKind string
+
+// The kinds. Only a validated change is sure to leave its skills in the states named.
+const (
+	ChangeValidated ChangeKind = ""
+	ChangeDeclared  ChangeKind = "declared"
+	ChangeForgotten ChangeKind = "forgotten"
+)
+
+// Describe puts changes of this kind in a few words.
+func (k ChangeKind) Describe(changes []SkillChange) string {
+	switch k {
+	case ChangeDeclared:
+		return describe(changes, "declared on: ", "declared off: ")
+	case ChangeForgotten:
+		return describe(changes, "removed the entries for ", "declared off: ")
+	}
+	return DescribeChanges(changes)
 }
 
 // Summary says what the change did, in a few words.
 func (c Change) Summary() string {
-	summary := DescribeChanges(c.Skills)
+	summary := c.Kind.Describe(c.Skills)
 	if c.Undone {
 		summary += " (undone)"
 	}
@@ -71,6 +97,10 @@ func (h History) Undoable() (Change, error) {
 func PlanUndo(change Change, settings Settings) Plan {
 	e := newEditor(settings)
 	plan := Plan{Edit: e.edit, Results: []ToggleResult{}, Skipped: []*Error{}}
+	ourOptIns, overruled := map[string]bool{}, map[string]bool{}
+	for _, name := range change.OptIns {
+		ourOptIns[name] = true
+	}
 	for _, list := range change.Lists {
 		added := make(map[string]bool, len(list.Added))
 		for _, text := range list.Added {
@@ -86,23 +116,21 @@ func PlanUndo(change Change, settings Settings) Plan {
 			}
 		}
 		for _, removed := range list.Removed {
-			if !staying[removed.Text] {
+			later := e.workspace.matching(Key(removed.Text), ListEnabled)
+			switch {
+			case staying[removed.Text]:
+			case list.List == ListDisabled && len(later) > 0 && !ourOptIns[Key(removed.Text)]:
+				overruled[Key(removed.Text)] = true
+				plan.Skipped = append(plan.Skipped, &Error{
+					Code: ErrSkillNotToggleable, SkillName: removed.Text, Message: fmt.Sprintf("%s stays on, because of %s", removed.Text, later[0]),
+				})
+			default:
 				e.insert(list.List, removed)
 			}
 		}
 	}
 	for _, skill := range change.Skills {
-		plan.Results = append(plan.Results, ToggleResult{skill.Name, !skill.Enabled, len(plan.Edit) > 0})
+		plan.Results = append(plan.Results, ToggleResult{skill.Name, !skill.Enabled, len(plan.Edit) > 0 && !overruled[Key(skill.Name)]})
 	}
 	return plan
-}
-
-// Restate makes the results of an undo tell each installed skill's state under
-// the new settings, which other entries may decide.
-func (p Plan) Restate(after Settings, catalog *Catalog) {
-	for i, result := range p.Results {
-		if skill := catalog.Find(result.SkillName); skill != nil {
-			p.Results[i].Enabled = after.StateOf(skill).On()
-		}
-	}
 }

@@ -96,8 +96,8 @@ func (r *SkillRow) Badges() []string {
 	return badges
 }
 
-// Totals counts the skills that are on, and what they cost in every request.
-func (l *SkillList) Totals() (on, tokens int) {
+// totals counts the skills that are on, and what they cost in every request.
+func (l *SkillList) totals() (on, tokens int) {
 	for i := range l.Skills {
 		if l.Skills[i].On() {
 			on++
@@ -109,7 +109,7 @@ func (l *SkillList) Totals() (on, tokens int) {
 
 // Summary is the totals in words.
 func (l *SkillList) Summary() string {
-	on, tokens := l.Totals()
+	on, tokens := l.totals()
 	return fmt.Sprintf("%d of %d on · %s tokens", on, len(l.Skills), Approx(tokens))
 }
 

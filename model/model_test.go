@@ -195,7 +195,9 @@ func TestUndoRestoresEveryEntryInItsPlace(t *testing.T) {
 		plan, err := PlanApply(request, before, nil)
 		require.NoError(t, err)
 		after := settingsOf(applied(before, plan.Edit)...)
-		undo := PlanUndo(Change{Lists: plan.Edit.Changes(before.Scope(ScopeWorkspace))}, after)
+		var change Change
+		plan.Record(&change, before, after)
+		undo := PlanUndo(change, after)
 		undone := settingsOf(applied(after, undo.Edit)...)
 		for _, list := range Lists {
 			// Exact repeats of a name are not brought back.
@@ -239,7 +241,7 @@ func TestNamesThatDifferInCaseAreTwoSkillsWithOneEntry(t *testing.T) {
 func TestASessionThatStillOffersTheSkillHasFailed(t *testing.T) {
 	session := LiveSession{Where: "zed"}
 	offer := Offer{Skills: map[string]bool{"Audit": true, "deploy": true, "pdf": true, "team:lint": true, "rust:pdf": true}}
-	session.Judge(offer, settingsOf("system disabled deploy"), catalog)
+	session.Judge(offer, settingsOf("system disabled deploy"), catalog, nil)
 	require.Equal(t, []string{"deploy"}, session.Disagrees)
 
 	report := SessionReport{Agents: 1, SessionsRefreshed: 1, Sessions: []LiveSession{session}}

@@ -24,8 +24,8 @@ type ProfileList struct {
 	Profiles []Profile `json:"profiles"`
 }
 
-// MaxProfileNameLength is the longest name that a profile can be saved under.
-const MaxProfileNameLength = 64
+// maxProfileNameLength is the longest name that a profile can be saved under.
+const maxProfileNameLength = 64
 
 // CaptureProfile records the present state of every skill that can be toggled.
 func CaptureProfile(name string, settings Settings, catalog *Catalog) (Profile, error) {
@@ -33,9 +33,9 @@ func CaptureProfile(name string, settings Settings, catalog *Catalog) (Profile, 
 		return !unicode.In(r, unicode.L, unicode.M, unicode.N) && !strings.ContainsRune("_-. ", r)
 	}
 	if strings.Trim(name, ". ") == "" || strings.TrimSpace(name) != name ||
-		utf8.RuneCountInString(name) > MaxProfileNameLength || strings.ContainsFunc(name, unfit) {
+		utf8.RuneCountInString(name) > maxProfileNameLength || strings.ContainsFunc(name, unfit) {
 		return Profile{}, Errorf(ErrInvalidRequest,
-			"a profile name is 1 to %d letters, digits, dots, dashes, underscores and inner spaces", MaxProfileNameLength)
+			"a profile name is 1 to %d letters, digits, dots, dashes, underscores and inner spaces", maxProfileNameLength)
 	}
 	profile := Profile{Name: name, On: []string{}, Off: []string{}}
 	for _, skill := range catalog.Skills {

@@ -48,6 +48,17 @@ func Toggling(enabled bool, names ...string) ApplyRequest {
 // NeedsCatalog reports whether planning the request looks at the installed skills.
 func (r ApplyRequest) NeedsCatalog() bool { return r.Validate || r.Globs || r.Only }
 
+// Kind is the kind of change that the request makes.
+func (r ApplyRequest) Kind() ChangeKind {
+	switch {
+	case len(r.Enable)+len(r.Disable) == 0:
+		return ChangeForgotten
+	case r.Validate && len(r.Forget) == 0:
+		return ChangeValidated
+	}
+	return ChangeDeclared
+}
+
 // Check refuses a malformed request.
 func (r ApplyRequest) Check() error {
 	if count := len(r.Enable) + len(r.Disable) + len(r.Forget); count == 0 || count > MaxApplyNames {
@@ -106,9 +117,14 @@ type target struct {
 func (r ApplyRequest) targets(settings Settings, catalog *Catalog) ([]target, error) {
 	var targets []target
 	place := map[string]int{}
+	forgotten := make(map[string]bool, len(r.Forget))
+	for _, name := range r.Forget {
+		forgotten[Key(name)] = true
+	}
 	add := func(t target) {
 		i, seen := place[Key(t.name)]
 		switch {
+		case forgotten[Key(t.name)]:
 		case !seen:
 			place[Key(t.name)] = len(targets)
 			targets = append(targets, t)
@@ -119,6 +135,9 @@ func (r ApplyRequest) targets(settings Settings, catalog *Catalog) ([]target, er
 	for i, name := range slices.Concat(r.Enable, r.Disable) {
 		name, enabled := strings.TrimSpace(name), i < len(r.Enable)
 		if !r.Globs || !isGlob(name) {
+			if r.Only && !r.Validate && catalog.Find(name) == nil {
+				return nil, catalog.notFound(name) // or a slip of the finger would turn everything off
+			}
 			add(target{name: name, enabled: enabled})
 			continue
 		}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -74,14 +75,23 @@ type Offer struct {
 	Complete bool
 }
 
-// Judge fills in the session's state by comparing its offer with ours.
-func (s *LiveSession) Judge(offer Offer, settings Settings, catalog *Catalog) {
+// Judge fills in the session's state by comparing its offer with ours. An offered
+// name that we do not list counts only if we once did: agents have skills of their own.
+func (s *LiveSession) Judge(offer Offer, settings Settings, catalog *Catalog, onceListed map[string]bool) {
 	s.State, s.Skills, s.Disagrees = SessionConfirmed, new(len(offer.Skills)), nil
 	for _, skill := range catalog.Skills {
 		// An agent may withhold a bundled skill for reasons of its own.
 		expected := skill.Level != LevelBundled && (skill.UserInvocable || offer.Complete)
 		if on, offered := settings.StateOf(skill).On(), offer.Skills[skill.Name]; offered && !on || on && !offered && expected {
 			s.State, s.Disagrees = SessionNeedsRestart, append(s.Disagrees, skill.Name)
+		}
+	}
+	if len(onceListed) <= len(catalog.Skills) {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(offer.Skills)) {
+		if onceListed[name] && catalog.Find(name) == nil {
+			s.State, s.Disagrees = SessionNeedsRestart, append(s.Disagrees, name)
 		}
 	}
 }
@@ -141,7 +151,10 @@ func (r SessionReport) Reach(changes []SkillChange) Reach {
 		changed[Key(change.Name)] = true
 	}
 	for _, s := range r.Sessions {
-		i := slices.IndexFunc(s.Disagrees, func(name string) bool { return changed[Key(name)] })
+		i := slices.IndexFunc(s.Disagrees, func(name string) bool {
+			_, bare, _ := strings.Cut(name, ":")
+			return changed[Key(name)] || changed[Key(bare)]
+		})
 		if i >= 0 && s.State == SessionNeedsRestart && reach.SessionsRefreshed > 0 {
 			reach.SessionsRefreshed--
 			reach.SessionsFailed++

@@ -7,6 +7,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
 )
 
 // Level is where a skill was found.
@@ -50,7 +55,16 @@ type ExtensionLink struct {
 }
 
 // Key is the form in which settings entries and skill names are compared.
-func Key(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
+// It is JavaScript's trim and toLowerCase, which differ from Go's outside ASCII.
+func Key(name string) string {
+	for i := range len(name) {
+		if name[i] >= utf8.RuneSelf {
+			isSpace := func(r rune) bool { return r == '\ufeff' || r != '\u0085' && unicode.IsSpace(r) }
+			return cases.Lower(language.Und).String(strings.TrimFunc(name, isSpace))
+		}
+	}
+	return strings.ToLower(strings.TrimSpace(name))
+}
 
 // restrictingKeys are the spellings under which an entry can turn the skill off.
 func (s *Skill) restrictingKeys() []string {
@@ -82,6 +96,8 @@ type Catalog struct {
 	Skills   []*Skill // by level, priority and name
 	Shadowed []Shadowed
 	Problems []Problem
+	// Omitted says which skills were not looked for, and why, if any.
+	Omitted  string
 	Revision uint64 // differs whenever the files behind the catalog do
 
 	byKey map[string][]*Skill

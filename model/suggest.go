@@ -22,6 +22,8 @@ func (c *Catalog) notFound(name string) *Error {
 	}
 	if err.Suggestion = c.nearest(name); err.Suggestion != "" {
 		err.Message += fmt.Sprintf("; did you mean %q?", err.Suggestion)
+	} else if c.Omitted != "" {
+		err.Message += "; " + c.Omitted
 	}
 	return err
 }

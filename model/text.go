@@ -75,17 +75,6 @@ func Count(n int, noun string) string {
 // DescribeChanges puts changes in a few words, such as "disabled review, audit".
 func DescribeChanges(changes []SkillChange) string { return describe(changes, "enabled ", "disabled ") }
 
-// DescribeDeclared is DescribeChanges for changes that were not validated, and
-// that a lock may therefore overrule.
-func DescribeDeclared(changes []SkillChange) string {
-	return describe(changes, "declared on: ", "declared off: ")
-}
-
-// DescribeForgotten is DescribeChanges for names whose entries were removed.
-func DescribeForgotten(changes []SkillChange) string {
-	return describe(changes, "removed the entries for ", "")
-}
-
 func describe(changes []SkillChange, onVerb, offVerb string) string {
 	names := map[bool][]string{}
 	for _, change := range changes {

@@ -1,17 +1,11 @@
 package settingsstore
 
 import (
-	"bytes"
 	"cmp"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
-
-	"github.com/joho/godotenv"
-
-	"github.com/skillpanel/skillpanel/settingsstore/safefile"
 )
 
 // Env is the environment that says where Qwen Code's files and our own are.
@@ -24,11 +18,7 @@ type Env struct {
 // NewEnv reads "NAME=value" pairs, as from os.Environ. Like Qwen Code, it fills
 // in unset variables from the .env files in the home folder.
 func NewEnv(environ []string) Env {
-	e := Env{environ, make(map[string]string, len(environ))}
-	for _, pair := range environ {
-		name, value, _ := strings.Cut(pair, "=")
-		e.vars[variableKey(name)] = value
-	}
+	e := bareEnv(environ)
 	homeIsSet := e.Get("QWEN_HOME") != ""
 	e.fillFrom(e.QwenHome())
 	if !homeIsSet {
@@ -40,14 +30,13 @@ func NewEnv(environ []string) Env {
 	return e
 }
 
-func (e Env) fillFrom(dir string) {
-	file, _ := safefile.Read(filepath.Join(dir, ".env"), MaxFileSize) // what cannot be read sets nothing
-	vars, _ := godotenv.UnmarshalBytes(bytes.TrimPrefix(file.Data, []byte("\ufeff")))
-	for name, value := range vars {
-		if _, set := e.vars[variableKey(name)]; !set {
-			e.vars[variableKey(name)] = value
-		}
+func bareEnv(environ []string) Env {
+	e := Env{environ, make(map[string]string, len(environ))}
+	for _, pair := range environ {
+		name, value, _ := strings.Cut(pair, "=")
+		e.vars[variableKey(name)] = value
 	}
+	return e
 }
 
 func variableKey(name string) string {
@@ -62,21 +51,6 @@ func (e Env) Environ() []string { return e.environ }
 
 // Get returns a variable, or "".
 func (e Env) Get(name string) string { return e.vars[variableKey(name)] }
-
-var variable = regexp.MustCompile(`\$(\w+|\{[^}]+\})`)
-
-// Expand replaces $VAR and ${VAR}. An unset variable stays as written.
-func (e Env) Expand(text string) string {
-	if !strings.Contains(text, "$") {
-		return text
-	}
-	return variable.ReplaceAllStringFunc(text, func(reference string) string {
-		if value, set := e.vars[variableKey(strings.Trim(reference, "${}"))]; set {
-			return value
-		}
-		return reference
-	})
-}
 
 // Home is the user's home folder.
 func (e Env) Home() string {

@@ -24,6 +24,7 @@ const (
 type record struct {
 	V int `json:"v"`
 	model.Change
+	Reversal *model.Reversal `json:"reversal,omitempty"`
 }
 
 func (s *Store) historyPath() string {
@@ -33,7 +34,7 @@ func (s *Store) historyPath() string {
 // Record appends to the workspace's journal. Call it under the settings lock.
 // It does not flush: a power cut can cost an undo, never a setting.
 func (s *Store) Record(change model.Change) error {
-	line, err := json.Marshal(record{historyVersion, change})
+	line, err := json.Marshal(record{historyVersion, change, change.Reversal})
 	if err != nil {
 		return err
 	}
@@ -92,6 +93,7 @@ func (s *Store) History() (model.History, error) {
 		case err != nil || r.V != historyVersion || r.ID == "":
 			damaged++
 		default:
+			r.Change.Reversal = r.Reversal
 			journal = append(journal, r.Change)
 		}
 	}

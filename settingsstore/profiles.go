@@ -1,10 +1,11 @@
 package settingsstore
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -50,7 +51,7 @@ func parseProfiles(file *source) (map[string]model.Profile, error) {
 		notAList := func(key string) bool {
 			return node.Get(key).Kind() != jsonc.Array && node.Get(key).Kind() != jsonc.Missing
 		}
-		if node.Kind() != jsonc.Object || notAList("on") || notAList("off") {
+		if node.Kind() != jsonc.Object || notAList("on") || notAList("off") || unset(node.Get("on")) && unset(node.Get("off")) && bytes.Contains(node.Raw(), []byte("[")) {
 			return nil, node.Error(`a profile must be an object with the lists "on" and "off"`)
 		}
 		profiles[name] = model.Profile{Name: name, On: node.Get("on").Texts(), Off: node.Get("off").Texts()}
@@ -92,21 +93,44 @@ func pickProfile(profiles map[string]model.Profile, name string) (model.Profile,
 	return profile, nil
 }
 
-// SaveProfile adds a profile, or replaces the lists of the one with its name.
-func (s *Store) SaveProfile(ctx context.Context, profile model.Profile) error {
-	return s.editProfiles(ctx, func(doc *jsonc.Document, _ map[string]model.Profile) (_ *jsonc.Document, err error) {
+// SaveProfile adds a profile, or updates the one with its name, and returns the
+// result. The file is shared, so names that this machine lacks stay, as do comments.
+func (s *Store) SaveProfile(ctx context.Context, profile model.Profile) (model.Profile, error) {
+	err := s.editProfiles(ctx, func(doc *jsonc.Document, _ map[string]model.Profile) (_ *jsonc.Document, err error) {
 		if doc.Blank() {
 			doc, err = doc.Set([]string{"version"}, []byte(strconv.Itoa(profilesVersion)))
 		}
-		set := func(key string, names []string) {
-			if list, _ := json.Marshal(names); err == nil { // strings always encode
-				doc, err = doc.Set([]string{"profiles", profile.Name, key}, list)
-			}
+		if err == nil {
+			doc, err = updateList(doc, []string{"profiles", profile.Name, "on"}, profile.On, profile.Off)
 		}
-		set("on", profile.On)
-		set("off", profile.Off)
-		return doc, err
+		if err != nil {
+			return nil, err
+		}
+		return updateList(doc, []string{"profiles", profile.Name, "off"}, profile.Off, profile.On)
 	})
+	if err != nil {
+		return model.Profile{}, err
+	}
+	return s.Profile(profile.Name)
+}
+
+func updateList(doc *jsonc.Document, path, add, remove []string) (*jsonc.Document, error) {
+	var edit jsonc.ArrayEdit
+	unwanted, present := map[string]bool{}, map[string]bool{}
+	for _, name := range remove {
+		unwanted[model.Key(name)] = true
+	}
+	for index, node := range doc.Root().Get(path...).Strings() {
+		if present[model.Key(node.Text())] = true; unwanted[model.Key(node.Text())] {
+			edit.Remove = append(edit.Remove, index)
+		}
+	}
+	for _, name := range add {
+		if !present[model.Key(name)] {
+			edit.Insert = append(edit.Insert, jsonc.Element{Index: math.MaxInt32, JSON: jsonc.Quote(name)})
+		}
+	}
+	return doc.EditArray(path, edit)
 }
 
 // DeleteProfile removes a profile and returns it.

@@ -29,12 +29,13 @@ const (
 )
 
 // Store is the settings of one workspace. Read and Write share a cache of parsed
-// files, so callers must not run them at the same time.
+// files, so callers must not run them at the same time. All else is safe for concurrent use.
 type Store struct {
 	// BeforeWriteStep, if set, runs before each step of a write and can fail it.
 	BeforeWriteStep func(safefile.Step) error
 
 	env       Env
+	variables Env // for entries
 	root      string
 	isHome    bool
 	paths     [4]string
@@ -42,24 +43,11 @@ type Store struct {
 	last      *Snapshot
 }
 
-// Snapshot is all settings at one moment. It never changes once made.
-type Snapshot struct {
-	Settings model.Settings
-	Trusted  bool
-	Problems []model.Problem
-
-	files [4]*scopeFile
-	trust *source // nil while folder trust is off
-}
-
-// Revision identifies a state of the settings, in any process.
-type Revision struct {
-	User  uint64 `json:"user"`
-	Other uint64 `json:"other"`
-}
-
 // Open returns the store of the workspace in a folder.
 func Open(env Env, dir string) (*Store, error) {
+	if env.Home() == "" {
+		return nil, model.Errorf(model.ErrInvalidRequest, "HOME is not set, so Qwen Code's settings cannot be found")
+	}
 	root, err := filepath.EvalSymlinks(env.Path(dir, ""))
 	if err != nil {
 		return nil, model.Errorf(model.ErrInvalidRequest, "cannot open the workspace %s: %s", dir, safefile.Cause(err))
@@ -68,7 +56,7 @@ func Open(env Env, dir string) (*Store, error) {
 		return nil, model.Errorf(model.ErrInvalidRequest, "cannot open the workspace %s: not a folder", dir)
 	}
 	return &Store{
-		env: env, root: root, isHome: root == safefile.Real(env.Path("~", "")), trustPath: env.trustedFoldersPath(),
+		env: env, variables: env.startedIn(root), root: root, isHome: root == safefile.Real(env.Path("~", "")), trustPath: env.trustedFoldersPath(),
 		paths: [4]string{
 			defaultsFile:  env.systemDefaultsPath(),
 			userFile:      filepath.Join(env.QwenHome(), "settings.json"),
@@ -109,7 +97,7 @@ func (s *Store) Read() *Snapshot {
 		if file := readSource(s.paths[i], previous); file == previous {
 			next.files[i] = last.files[i]
 		} else {
-			next.files[i] = interpret(scopes[i], file, s.env)
+			next.files[i] = interpret(scopes[i], file, s.variables)
 		}
 	}
 	folderTrust := false
@@ -148,9 +136,13 @@ func (s *Store) complete(snapshot *Snapshot) *Snapshot {
 	}
 	report(s.placeProblem(snapshot))
 	for i, file := range snapshot.files {
-		snapshot.Settings[i] = file.declarations
+		snapshot.Declared[i] = file.declarations
 		report(file.broken)
 		report(file.discarded)
+		snapshot.Problems = append(snapshot.Problems, file.oddities...)
+	}
+	if snapshot.Settings = snapshot.Declared; snapshot.NeedsRepair() {
+		snapshot.Settings[workspaceFile] = model.NewDeclarations(model.ScopeWorkspace, s.paths[workspaceFile], nil)
 	}
 	return snapshot
 }
@@ -189,34 +181,3 @@ func (s *Store) Misplaced() *model.Problem {
 	}
 	return nil
 }
-
-// Revision identifies the snapshot's skill settings.
-func (s *Snapshot) Revision() Revision {
-	return Revision{s.files[userFile].revision, s.files[defaultsFile].revision ^ s.files[workspaceFile].revision<<1 ^ s.files[systemFile].revision<<2}
-}
-
-// Understood reports whether a scope's file could be read.
-func (s *Snapshot) Understood(scope model.Scope) bool {
-	return s.files[slices.Index(scopes[:], scope)].broken == nil
-}
-
-// CheckUnderstood fails if any scope's file could not be read.
-func (s *Snapshot) CheckUnderstood() error {
-	for _, file := range s.files {
-		if file.broken != nil {
-			return unreadable(*file.broken)
-		}
-	}
-	return nil
-}
-
-// QwenCanRead reports whether it is safe to have Qwen Code reload the files that
-// it re-reads. It sets aside a workspace file that it cannot parse.
-func (s *Snapshot) QwenCanRead() bool {
-	file := s.files[workspaceFile]
-	return file.broken == nil && file.discarded == nil
-}
-
-// NeedsRepair reports whether a write must happen even if no entry changes,
-// because until then Qwen Code ignores the entries that are there.
-func (s *Snapshot) NeedsRepair() bool { return s.files[workspaceFile].discarded != nil }

@@ -13,16 +13,16 @@ import (
 	"github.com/skillpanel/skillpanel/settingsstore/safefile"
 )
 
-// LockTimeout is how long a change waits for other writers.
-const LockTimeout = 10 * time.Second
+// lockTimeout is how long a change waits for other writers.
+const lockTimeout = 10 * time.Second
 
 // newSettings carries the version without which Qwen Code rewrites a file on load.
 const newSettings = "{\n  \"$version\": 4\n}\n"
 
 // LimitWait returns a context that ends when a change has waited too long.
 func (s *Store) LimitWait(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeoutCause(ctx, LockTimeout, model.Errorf(model.ErrSettingsLockTimeout,
-		"another program has kept the settings in %s locked or open for %s", filepath.Dir(s.paths[workspaceFile]), LockTimeout))
+	return context.WithTimeoutCause(ctx, lockTimeout, model.Errorf(model.ErrSettingsLockTimeout,
+		"another program has kept the settings in %s locked or open for %s", filepath.Dir(s.paths[workspaceFile]), lockTimeout))
 }
 
 // Locked runs change under the lock of the workspace's settings file. It runs it
@@ -94,32 +94,59 @@ func (s *Store) CheckWritable(snapshot *Snapshot, validated bool) error {
 	return nil
 }
 
-// Write applies an edit to the snapshot that was read under the guard, and
-// returns the snapshot that results.
-func (s *Store) Write(guard *safefile.Guard, before *Snapshot, edit model.Edit) (*Snapshot, error) {
-	file := before.files[workspaceFile]
-	doc, err := file.edited(edit)
-	if err != nil {
-		return nil, writeFailed(file.path, err)
+// Draft is the workspace's file after an edit, before it is written.
+type Draft struct {
+	before *Snapshot
+	doc    *jsonc.Document
+}
+
+// Draft applies an edit. If the file is still as the change being undone left it,
+// that change's reversal is used instead, which also puts comments back beside
+// their entries. The reversal may be nil.
+func (s *Snapshot) Draft(edit model.Edit, reversal *model.Reversal) (draft Draft, err error) {
+	file := s.files[workspaceFile]
+	if original, intact := reversal.Apply(file.contents.Data); intact {
+		draft.doc, err = jsonc.Parse(original)
 	}
-	written, err := file.replace(guard, doc)
+	if draft.before = s; draft.doc == nil || err != nil {
+		draft.doc, err = file.edited(edit)
+	}
+	if err != nil {
+		return Draft{}, writeFailed(file.path, err)
+	}
+	return draft, nil
+}
+
+// Reversal returns what leads back from the draft, or nil. A repair is not reversed.
+func (d Draft) Reversal() *model.Reversal {
+	file := d.before.files[workspaceFile]
+	if file.contents.Info == nil || d.before.NeedsRepair() {
+		return nil
+	}
+	return model.NewReversal(file.contents.Data, d.doc.Bytes())
+}
+
+// Preview returns the snapshot that Write would, and the file's diff.
+func (s *Store) Preview(d Draft) (*Snapshot, string) {
+	file := d.before.files[workspaceFile]
+	return s.with(d.before, &source{path: file.path, doc: d.doc}), udiff.Unified(file.path, file.path, string(file.contents.Data), string(d.doc.Bytes()))
+}
+
+// Write saves a draft of the snapshot that was read under the guard, and returns
+// the snapshot that results.
+func (s *Store) Write(guard *safefile.Guard, d Draft) (*Snapshot, error) {
+	written, err := d.before.files[workspaceFile].replace(guard, d.doc)
 	if err != nil {
 		return nil, err
 	}
-	after := &Snapshot{Trusted: before.Trusted, files: before.files, trust: before.trust}
-	after.files[workspaceFile] = interpret(model.ScopeWorkspace, written, s.env)
-	s.last = s.complete(after)
-	return after, nil
+	s.last = s.with(d.before, written)
+	return s.last, nil
 }
 
-// Diff shows what Write would do.
-func (s *Snapshot) Diff(edit model.Edit) (string, error) {
-	file := s.files[workspaceFile]
-	doc, err := file.edited(edit)
-	if err != nil {
-		return "", writeFailed(file.path, err)
-	}
-	return udiff.Unified(file.path, file.path, string(file.contents.Data), string(doc.Bytes())), nil
+func (s *Store) with(before *Snapshot, workspace *source) *Snapshot {
+	after := &Snapshot{Trusted: before.Trusted, files: before.files, trust: before.trust}
+	after.files[workspaceFile] = interpret(model.ScopeWorkspace, workspace, s.variables)
+	return s.complete(after)
 }
 
 func (f *scopeFile) edited(edit model.Edit) (doc *jsonc.Document, err error) {

@@ -2,12 +2,10 @@ package ui
 
 import (
 	tea "github.com/charmbracelet/bubbletea"
-
-	"github.com/skillpanel/skillpanel/model"
 )
 
 // move moves whatever the mode shows.
-func (p *Panel) move(by int) tea.Cmd {
+func (p *panel) move(by int) tea.Cmd {
 	switch p.mode {
 	case modeList, modeFilter:
 		p.table.move(by)
@@ -21,7 +19,7 @@ func (p *Panel) move(by int) tea.Cmd {
 	return nil
 }
 
-func (p *Panel) back() {
+func (p *panel) back() {
 	switch t := &p.table; {
 	case p.mode == modeNaming || p.mode == modeConfirm:
 		p.mode = modeProfiles
@@ -38,26 +36,26 @@ func (p *Panel) back() {
 	}
 }
 
-func (p *Panel) startFilter() {
+func (p *panel) startFilter() {
 	p.table.closeRange()
 	p.mode = modeFilter
 	p.filter.CursorEnd()
 	p.filter.Focus()
 }
 
-func (p *Panel) keepFilter() {
+func (p *panel) keepFilter() {
 	p.mode = modeList
 	p.filter.Blur()
 }
 
-func (p *Panel) markAndMove() {
+func (p *panel) markAndMove() {
 	if r := p.table.current(); r != nil {
 		p.table.mark([]*row{r}, !p.table.marks[r.id])
 		p.table.move(1)
 	}
 }
 
-func (p *Panel) markRange() {
+func (p *panel) markRange() {
 	if t := &p.table; t.anchor != "" {
 		t.closeRange()
 	} else if r := t.current(); r != nil {
@@ -66,7 +64,7 @@ func (p *Panel) markRange() {
 }
 
 // nextOrder goes to the top, since the first rows are why one sorts.
-func (p *Panel) nextOrder() {
+func (p *panel) nextOrder() {
 	t := &p.table
 	t.closeRange()
 	t.order = (t.order + 1) % orders
@@ -74,13 +72,15 @@ func (p *Panel) nextOrder() {
 	t.cursor = 0
 }
 
-func (p *Panel) openDetail() {
+func (p *panel) openDetail() tea.Cmd {
+	load := p.followCursor()
 	if p.table.current() != nil {
 		p.mode = modeDetail
 	}
+	return load
 }
 
-func (p *Panel) toggleMouse() tea.Cmd {
+func (p *panel) toggleMouse() tea.Cmd {
 	if p.options.Mouse = !p.options.Mouse; p.options.Mouse {
 		p.say("mouse on")
 		return tea.EnableMouseCellMotion
@@ -89,7 +89,7 @@ func (p *Panel) toggleMouse() tea.Cmd {
 	return tea.DisableMouse
 }
 
-func (p *Panel) mouse(msg tea.MouseMsg) tea.Cmd {
+func (p *panel) mouse(msg tea.MouseMsg) tea.Cmd {
 	if msg.Action != tea.MouseActionPress {
 		return nil
 	}
@@ -112,50 +112,4 @@ func (p *Panel) mouse(msg tea.MouseMsg) tea.Cmd {
 		}
 	}
 	return nil
-}
-
-func (p *Panel) editSkill() tea.Cmd {
-	switch r := p.table.current(); {
-	case r == nil:
-		return nil
-	case r.skill != nil:
-		return p.edit(r.skill.InstalledPath, 1)
-	case r.problem != nil:
-		return p.edit(r.problem.Path, max(r.problem.Line, 1))
-	}
-	return p.editEntry()
-}
-
-func (p *Panel) editEntry() tea.Cmd {
-	var entry *model.Entry
-	if r := p.table.current(); r != nil && r.skill != nil {
-		entry = r.skill.DecidedBy
-	} else if r != nil {
-		entry = r.entry
-	}
-	if entry == nil {
-		p.fail("no settings entry decides this row")
-		return nil
-	}
-	return p.edit(entry.Path, entry.Line)
-}
-
-type editedMsg struct{ err error }
-
-func (m editedMsg) apply(p *Panel) tea.Cmd {
-	if m.err != nil {
-		p.fail("the editor failed: " + m.err.Error())
-	}
-	if p.options.Mouse {
-		return tea.EnableMouseCellMotion // Bubble Tea does not restore it
-	}
-	return nil
-}
-
-func (p *Panel) edit(path string, line int) tea.Cmd {
-	editor, err := p.options.Editor(path, line)
-	if err != nil {
-		return editedMsg{err}.apply(p)
-	}
-	return p.execute(editor, func(err error) tea.Msg { return editedMsg{err} })
 }

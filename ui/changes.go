@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,6 +37,7 @@ type changeQueue struct {
 
 	refused      model.ApplyRequest // what ! would declare
 	lastMutation string
+	muted        bool
 }
 
 func (q *changeQueue) busy() bool { return q.sent != nil }
@@ -58,8 +60,11 @@ func (q *changeQueue) recount() {
 	}
 }
 
-func (p *Panel) submit(j *job) tea.Cmd {
+func (p *panel) submit(j *job) tea.Cmd {
 	q := &p.changes
+	if q.muted {
+		return nil
+	}
 	if last := len(q.waiting) - 1; j.merges && last >= 0 && q.waiting[last].merges {
 		// Holding a key down must not queue a write for every repeat.
 		merged, name := &q.waiting[last].request, slices.Concat(j.request.Enable, j.request.Disable)[0]
@@ -72,7 +77,7 @@ func (p *Panel) submit(j *job) tea.Cmd {
 	return p.sendNext()
 }
 
-func (p *Panel) sendNext() tea.Cmd {
+func (p *panel) sendNext() tea.Cmd {
 	q := &p.changes
 	defer q.recount()
 	if q.sent != nil || len(q.waiting) == 0 {
@@ -86,7 +91,7 @@ func (p *Panel) sendNext() tea.Cmd {
 	return ask(p, j.call, func(reply model.ApplyReply, err error) tea.Cmd {
 		if q.sent, q.refused = nil, (model.ApplyRequest{}); err != nil {
 			p.quitting = false // the user must see this
-			p.fail("not changed: " + err.Error())
+			p.fail(outcomeOf(err) + ": " + err.Error())
 		} else {
 			j.confirmedBy, q.landed, q.lastMutation = p.feed.list.started+1, append(q.landed, j), reply.MutationID
 			p.report(j, reply, time.Since(began))
@@ -95,8 +100,16 @@ func (p *Panel) sendNext() tea.Cmd {
 	})
 }
 
+// outcomeOf is sure only of a refusal that comes before the write.
+func outcomeOf(err error) string {
+	if _, refused := errors.AsType[*model.Error](err); refused && !errors.Is(err, model.ErrGenerationClosed) {
+		return "not changed"
+	}
+	return "perhaps not saved"
+}
+
 // report says what a job did, and what it skipped.
-func (p *Panel) report(j *job, reply model.ApplyReply, took time.Duration) {
+func (p *panel) report(j *job, reply model.ApplyReply, took time.Duration) {
 	for _, id := range j.marks {
 		delete(p.table.marks, id)
 	}
@@ -126,7 +139,7 @@ func (p *Panel) report(j *job, reply model.ApplyReply, took time.Duration) {
 	}
 	switch {
 	case reply.Warning != "":
-		text, report = reply.Warning, append(report, reply.Warning)
+		text, report = text+" · "+reply.Warning, append(report, reply.Warning)
 	case len(reply.Errors) == 1 && len(reply.Results) == 0:
 		text = reply.Errors[0].Message
 	case len(reply.Errors) > 0:
@@ -167,7 +180,7 @@ func validated(enabled bool, names ...string) *job {
 	return &job{request: request, describe: model.DescribeChanges}
 }
 
-func (p *Panel) toggleCurrent() tea.Cmd {
+func (p *panel) toggleCurrent() tea.Cmd {
 	r := p.table.current()
 	if r == nil || !p.isSkill(r) {
 		return nil
@@ -177,12 +190,12 @@ func (p *Panel) toggleCurrent() tea.Cmd {
 		on = r.on()
 	}
 	j := validated(!on, r.name)
-	j.merges = true
+	j.merges, p.table.query.toggled[r.id] = true, true
 	return p.submit(j)
 }
 
 // isSkill reports whether a row can be asked to change, and says why if not.
-func (p *Panel) isSkill(r *row) bool {
+func (p *panel) isSkill(r *row) bool {
 	switch {
 	case r.problem != nil:
 		p.fail(r.name + " will not load: " + r.problem.String())
@@ -194,7 +207,7 @@ func (p *Panel) isSkill(r *row) bool {
 
 // setChosen turns the marked rows, or the current one, on or off. With only, it
 // also turns off all others.
-func (p *Panel) setChosen(enabled, only bool) tea.Cmd {
+func (p *panel) setChosen(enabled, only bool) tea.Cmd {
 	rows := p.table.chosen()
 	if only && len(p.table.marks) == 0 {
 		p.fail("mark the skills to keep first, with tab")
@@ -221,8 +234,8 @@ func (p *Panel) setChosen(enabled, only bool) tea.Cmd {
 	return p.submit(j)
 }
 
-func (p *Panel) forgetChosen() tea.Cmd {
-	j := &job{describe: model.DescribeForgotten}
+func (p *panel) forgetChosen() tea.Cmd {
+	j := &job{describe: model.ChangeForgotten.Describe}
 	for _, r := range p.table.chosen() {
 		if r.entry != nil {
 			j.request.Forget, j.marks = append(j.request.Forget, r.name), append(j.marks, r.id)
@@ -235,16 +248,16 @@ func (p *Panel) forgetChosen() tea.Cmd {
 	return p.submit(j)
 }
 
-func (p *Panel) declareRefused() tea.Cmd {
+func (p *panel) declareRefused() tea.Cmd {
 	request := p.changes.refused
 	if len(request.Enable)+len(request.Disable) == 0 {
 		p.fail("no change has just been refused")
 		return nil
 	}
-	return p.submit(&job{request: request, describe: model.DescribeDeclared})
+	return p.submit(&job{request: request, describe: model.ChangeDeclared.Describe})
 }
 
-func (p *Panel) undo() tea.Cmd {
+func (p *panel) undo() tea.Cmd {
 	return p.submit(&job{
 		call:     func(ctx context.Context) (model.ApplyReply, error) { return p.client.Undo(ctx, false) },
 		describe: model.DescribeUndo,

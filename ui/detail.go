@@ -31,12 +31,13 @@ type skillDetail struct {
 }
 
 // followCursor loads the current row's detail, one request at a time.
-func (p *Panel) followCursor() tea.Cmd {
+func (p *panel) followCursor() tea.Cmd {
 	d, r := &p.detail, p.table.current()
+	if p.mode == modeDetail && (r == nil || r.id != d.id) {
+		p.mode = modeList // its skill has gone
+	}
 	if r == nil {
-		if d.id, d.brief = "", nil; p.mode == modeDetail {
-			p.mode = modeList
-		}
+		d.id, d.brief = "", nil
 		d.set(nil)
 		return nil
 	}
@@ -66,7 +67,7 @@ func (p *Panel) followCursor() tea.Cmd {
 }
 
 // describe fills the pane from the row, and from the daemon's answer if there is one.
-func (p *Panel) describe(r *row, loaded *skillDetail, err error) {
+func (p *panel) describe(r *row, loaded *skillDetail, err error) {
 	var out []paragraph
 	add := func(style lipgloss.Style, text string) { out = append(out, paragraph{style, p.shorten(text)}) }
 	switch {
@@ -95,7 +96,7 @@ func (p *Panel) describe(r *row, loaded *skillDetail, err error) {
 	p.detail.set(out)
 }
 
-func (p *Panel) explain(why model.Explanation) []paragraph {
+func (p *panel) explain(why model.Explanation) []paragraph {
 	skill, style := why.Skill, good
 	if !skill.On() {
 		style = special

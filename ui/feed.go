@@ -3,7 +3,6 @@ package ui
 import (
 	"context"
 	"errors"
-	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -47,7 +46,7 @@ type eventMsg struct {
 	err   error
 }
 
-func (m eventMsg) apply(p *Panel) tea.Cmd {
+func (m eventMsg) apply(p *panel) tea.Cmd {
 	if m.err != nil {
 		// An untrusted workspace has no events, so each refusal is the cue to look again.
 		if p.feed.live, p.feed.offline = false, nil; errors.Is(m.err, model.ErrUntrustedWorkspace) {
@@ -68,7 +67,7 @@ func (m eventMsg) apply(p *Panel) tea.Cmd {
 	return tea.Batch(p.loadList(), p.loadSessions())
 }
 
-func (p *Panel) loadList() tea.Cmd {
+func (p *panel) loadList() tea.Cmd {
 	if !p.feed.list.begin() {
 		return nil
 	}
@@ -86,7 +85,7 @@ func (p *Panel) loadList() tea.Cmd {
 		})
 }
 
-func (p *Panel) loadSessions() tea.Cmd {
+func (p *panel) loadSessions() tea.Cmd {
 	if !p.feed.others.begin() {
 		return nil
 	}
@@ -96,27 +95,10 @@ func (p *Panel) loadSessions() tea.Cmd {
 	})
 }
 
-func (p *Panel) retrySessions() tea.Cmd {
+func (p *panel) retrySessions() tea.Cmd {
 	p.say("refreshing sessions…")
 	return ask(p, p.client.RefreshLiveSessions, orFail(p, func(report model.SessionReport) tea.Cmd {
 		p.say("sessions: " + report.Reach(nil).String())
 		return p.loadSessions()
 	}))
-}
-
-// notice is the event line.
-type notice struct {
-	at     time.Time
-	text   string
-	failed bool
-	// report is the long form of the last change or failure.
-	report []string
-}
-
-func (p *Panel) say(text string) {
-	p.notice.at, p.notice.text, p.notice.failed = time.Now(), text, false
-}
-
-func (p *Panel) fail(text string) {
-	p.notice = notice{time.Now(), text, true, []string{text}}
 }

@@ -23,13 +23,13 @@ type layout struct {
 	showsStatus              bool
 }
 
-func (p *Panel) showsList() bool { return p.mode == modeList || p.mode == modeFilter }
+func (p *panel) showsList() bool { return p.mode == modeList || p.mode == modeFilter }
 
-func (p *Panel) showsProfiles() bool {
+func (p *panel) showsProfiles() bool {
 	return p.mode == modeProfiles || p.mode == modeNaming || p.mode == modeConfirm
 }
 
-func (p *Panel) layout() layout {
+func (p *panel) layout() layout {
 	roomy := p.height >= roomyHeight
 	l := layout{listWidth: p.width, banner: p.bannerLines(), notice: p.noticeLines(), showsStatus: p.showsList() && p.hasSelection()}
 	bannerRoom, noticeRoom, sessionRoom := 1, 1, 1
@@ -61,7 +61,7 @@ func (p *Panel) layout() layout {
 }
 
 // arrange sizes the parts, so that View has only to draw.
-func (p *Panel) arrange() {
+func (p *panel) arrange() {
 	const margins = 2
 	switch l := p.layout(); {
 	case p.width < smallestWidth:

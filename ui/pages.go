@@ -16,7 +16,7 @@ type page struct {
 
 const sessionsTitle = "Sessions"
 
-func (p *Panel) show(title string, paragraphs []paragraph) {
+func (p *panel) show(title string, paragraphs []paragraph) {
 	p.mode, p.page = modePage, page{title: title}
 	p.page.set(paragraphs)
 }
@@ -37,7 +37,7 @@ func Keys() []KeyHelp {
 	return keys
 }
 
-func (p *Panel) showHelp() {
+func (p *panel) showHelp() {
 	var out []paragraph
 	section := ""
 	for _, k := range Keys() {
@@ -55,7 +55,7 @@ func (p *Panel) showHelp() {
 			"  ◆ marked   ≈ tokens in every request while the skill is on"}))
 }
 
-func (p *Panel) showDoctor() tea.Cmd {
+func (p *panel) showDoctor() tea.Cmd {
 	return ask(p, p.client.Doctor, orFail(p, func(diagnosis model.Diagnosis) tea.Cmd {
 		out := []paragraph{{bold, diagnosis.Summary()}}
 		for _, finding := range diagnosis.Findings {
@@ -73,7 +73,7 @@ func (p *Panel) showDoctor() tea.Cmd {
 	}))
 }
 
-func (p *Panel) showHistory() tea.Cmd {
+func (p *panel) showHistory() tea.Cmd {
 	return ask(p, p.client.History, orFail(p, func(history model.History) tea.Cmd {
 		const shown = 500
 		var out []paragraph
@@ -88,7 +88,7 @@ func (p *Panel) showHistory() tea.Cmd {
 	}))
 }
 
-func (p *Panel) showReport() {
+func (p *panel) showReport() {
 	out := []paragraph{{plain, "No change has been asked for yet."}}
 	if len(p.notice.report) > 0 {
 		out = nil
@@ -99,9 +99,9 @@ func (p *Panel) showReport() {
 	p.show("Last result", out)
 }
 
-func (p *Panel) showSessions() { p.show(sessionsTitle, p.sessionParagraphs()) }
+func (p *panel) showSessions() { p.show(sessionsTitle, p.sessionParagraphs()) }
 
-func (p *Panel) sessionParagraphs() []paragraph {
+func (p *panel) sessionParagraphs() []paragraph {
 	var out []paragraph
 	for _, s := range p.sessions.Sessions {
 		symbol, style := sessionLook(s.State)

@@ -40,12 +40,13 @@ const (
 	modeConfirm
 )
 
-// Panel is the Bubble Tea model.
-type Panel struct {
+// panel is the Bubble Tea model.
+type panel struct {
 	ctx     context.Context // commands outlive the Update that starts them
 	client  *client.Client
 	options Options
-	execute func(*exec.Cmd, tea.ExecCallback) tea.Cmd
+	// away runs a guest with the terminal as we found it.
+	away func(run func() error) error
 
 	width, height int
 	mode          mode
@@ -62,7 +63,8 @@ type Panel struct {
 	notice   notice
 }
 
-// Run shows the panel until the user quits or the context ends.
+// Run shows the panel until the user quits or the context ends. It handles SIGINT
+// itself, so the context should not end with that.
 func Run(ctx context.Context, c *client.Client, options Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -70,7 +72,7 @@ func Run(ctx context.Context, c *client.Client, options Options) error {
 	if err != nil {
 		return err
 	}
-	return runProgram(ctx, New(ctx, c, list, options), func(program *tea.Program) {
+	return runProgram(ctx, newPanel(ctx, c, list, options), func(program *tea.Program) {
 		go func() {
 			defer program.Quit()
 			for event, err := range c.Events(ctx) {
@@ -80,10 +82,11 @@ func Run(ctx context.Context, c *client.Client, options Options) error {
 	})
 }
 
-// New makes a panel that starts with the given list.
-func New(ctx context.Context, c *client.Client, list *model.SkillList, options Options) *Panel {
-	p := &Panel{ctx: ctx, client: c, options: options, execute: tea.ExecProcess, filter: newInput("/ ", "name, words, is:on, is:off, is:locked, level:user")}
+// newPanel makes a panel that starts with the given list.
+func newPanel(ctx context.Context, c *client.Client, list *model.SkillList, options Options) *panel {
+	p := &panel{ctx: ctx, client: c, options: options, filter: newInput("/ ", "name, words, is:on, is:off, is:locked, level:user")}
 	p.table.marks = map[string]bool{}
+	p.table.setFilter("")
 	p.picker.name = newInput("Save as: ", "")
 	p.table.setList(list)
 	return p
@@ -99,10 +102,10 @@ func newInput(prompt, placeholder string) textinput.Model {
 }
 
 // Init implements tea.Model.
-func (p *Panel) Init() tea.Cmd { return tea.Batch(p.followCursor(), p.loadSessions()) }
+func (p *panel) Init() tea.Cmd { return tea.Batch(p.followCursor(), p.loadSessions()) }
 
 // Update implements tea.Model.
-func (p *Panel) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (p *panel) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := p.handle(msg)
 	if p.quitting && !p.changes.busy() {
 		return p, tea.Quit
@@ -112,7 +115,7 @@ func (p *Panel) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return p, tea.Batch(cmd, follow)
 }
 
-func (p *Panel) handle(msg tea.Msg) tea.Cmd {
+func (p *panel) handle(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		p.width, p.height = msg.Width, msg.Height
@@ -127,7 +130,7 @@ func (p *Panel) handle(msg tea.Msg) tea.Cmd {
 }
 
 // answer is a message that knows what it changes.
-type answer interface{ apply(*Panel) tea.Cmd }
+type answer interface{ apply(*panel) tea.Cmd }
 
 // reply is the answer to one call to the daemon.
 type reply[T any] struct {
@@ -136,10 +139,10 @@ type reply[T any] struct {
 	then  func(T, error) tea.Cmd
 }
 
-func (r reply[T]) apply(*Panel) tea.Cmd { return r.then(r.value, r.err) }
+func (r reply[T]) apply(*panel) tea.Cmd { return r.then(r.value, r.err) }
 
 // ask makes a call off the panel's goroutine, and runs then back on it.
-func ask[T any](p *Panel, call func(context.Context) (T, error), then func(T, error) tea.Cmd) tea.Cmd {
+func ask[T any](p *panel, call func(context.Context) (T, error), then func(T, error) tea.Cmd) tea.Cmd {
 	return func() tea.Msg {
 		value, err := call(p.ctx)
 		return reply[T]{value, err, then}
@@ -147,7 +150,7 @@ func ask[T any](p *Panel, call func(context.Context) (T, error), then func(T, er
 }
 
 // orFail makes a handler for ask that shows an error, and passes on anything else.
-func orFail[T any](p *Panel, then func(T) tea.Cmd) func(T, error) tea.Cmd {
+func orFail[T any](p *panel, then func(T) tea.Cmd) func(T, error) tea.Cmd {
 	return func(value T, err error) tea.Cmd {
 		if err != nil {
 			p.fail(err.Error())

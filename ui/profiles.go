@@ -24,12 +24,12 @@ type picker struct {
 	confirmed func() tea.Cmd
 }
 
-func (p *Panel) openProfiles() tea.Cmd {
+func (p *panel) openProfiles() tea.Cmd {
 	p.mode = modeProfiles // at once, so that keys typed ahead do not reach the list
 	return p.loadProfiles("")
 }
 
-func (p *Panel) loadProfiles(selected string) tea.Cmd {
+func (p *panel) loadProfiles(selected string) tea.Cmd {
 	return ask(p, p.client.Profiles, orFail(p, func(list model.ProfileList) tea.Cmd {
 		p.picker.profiles = list.Profiles
 		if i := slices.IndexFunc(list.Profiles, func(profile model.Profile) bool { return profile.Name == selected }); i >= 0 {
@@ -39,7 +39,7 @@ func (p *Panel) loadProfiles(selected string) tea.Cmd {
 	}))
 }
 
-func (p *Panel) pickProfile(index int) tea.Cmd {
+func (p *panel) pickProfile(index int) tea.Cmd {
 	k := &p.picker
 	k.cursor, k.asked = max(min(index, len(k.profiles)-1), 0), k.asked+1
 	if len(k.profiles) == 0 {
@@ -59,7 +59,7 @@ func (p *Panel) pickProfile(index int) tea.Cmd {
 		})
 }
 
-func (p *Panel) previewOf(reply model.ApplyReply) []paragraph {
+func (p *panel) previewOf(reply model.ApplyReply) []paragraph {
 	const named = 200
 	wanted, names := map[string]bool{}, map[bool][]string{}
 	for _, change := range reply.Changed() {
@@ -91,7 +91,7 @@ func (p *Panel) previewOf(reply model.ApplyReply) []paragraph {
 	return out
 }
 
-func (p *Panel) useProfile() tea.Cmd {
+func (p *panel) useProfile() tea.Cmd {
 	if len(p.picker.profiles) == 0 {
 		return nil
 	}
@@ -105,13 +105,13 @@ func (p *Panel) useProfile() tea.Cmd {
 	})
 }
 
-func (p *Panel) startNaming() {
+func (p *panel) startNaming() {
 	p.mode = modeNaming
 	p.picker.name.Reset()
 	p.picker.name.Focus()
 }
 
-func (p *Panel) saveProfile() tea.Cmd {
+func (p *panel) saveProfile() tea.Cmd {
 	name := strings.TrimSpace(p.picker.name.Value())
 	if name == "" {
 		return nil
@@ -131,7 +131,7 @@ func (p *Panel) saveProfile() tea.Cmd {
 	return save()
 }
 
-func (p *Panel) confirmDelete() {
+func (p *panel) confirmDelete() {
 	if len(p.picker.profiles) == 0 {
 		return
 	}
@@ -147,7 +147,7 @@ func (p *Panel) confirmDelete() {
 	}
 }
 
-func (p *Panel) profileLines(width, height int) []string {
+func (p *panel) profileLines(width, height int) []string {
 	k := &p.picker
 	top := max(k.cursor-height+1, 0)
 	var lines []string

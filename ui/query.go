@@ -28,6 +28,8 @@ const (
 type query struct {
 	terms []word
 	tests []func(*row) bool
+	// toggled rows pass the tests, so that a second space does not hit the next skill.
+	toggled map[string]bool
 }
 
 type word struct {
@@ -45,7 +47,7 @@ var stateTests = map[string]func(*table, *row) bool{
 }
 
 func (t *table) setFilter(text string) {
-	t.query = query{}
+	t.query = query{toggled: map[string]bool{}}
 	for field := range strings.FieldsSeq(strings.ToLower(text)) {
 		if state, ok := strings.CutPrefix(field, "is:"); ok {
 			// A word that is still being typed matches every state that it could become.
@@ -74,7 +76,7 @@ func (q query) filter(rows []row) []*row {
 	shown := make([]*row, 0, len(rows))
 	for i := range rows {
 		r := &rows[i]
-		if r.rank = unmatched; !slices.ContainsFunc(q.tests, func(test func(*row) bool) bool { return !test(r) }) {
+		if r.rank = unmatched; !slices.ContainsFunc(q.tests, func(test func(*row) bool) bool { return !test(r) }) || q.toggled[r.id] {
 			r.rank, shown = 0, append(shown, r)
 		}
 	}

@@ -26,7 +26,7 @@ A skill is a folder that holds a SKILL.md. Put one in .qwen/skills for this proj
 
 To try the panel on sample skills, quit and run: skillpanel demo`
 
-func (p *Panel) rowLines(width, height int) []string {
+func (p *panel) rowLines(width, height int) []string {
 	t := &p.table
 	switch {
 	case len(t.rows) == 0:
@@ -42,7 +42,7 @@ func (p *Panel) rowLines(width, height int) []string {
 	return lines
 }
 
-func (p *Panel) checkbox(r *row) (string, lipgloss.Style) {
+func (p *panel) checkbox(r *row) (string, lipgloss.Style) {
 	switch _, pending := p.changes.pending[r.id]; {
 	case pending:
 		return "[~]", accent
@@ -56,7 +56,7 @@ func (p *Panel) checkbox(r *row) (string, lipgloss.Style) {
 	return "[ ]", dim
 }
 
-func (p *Panel) rowLine(r *row, width int, current, marked bool) string {
+func (p *panel) rowLine(r *row, width int, current, marked bool) string {
 	var line strings.Builder
 	draw := func(style lipgloss.Style, text string, matches ...int) {
 		if current {

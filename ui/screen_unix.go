@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
-	"os/exec"
 	"os/signal"
 	"strings"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
@@ -22,10 +22,11 @@ import (
 // renderer draws on a timer that never stops, which delays every key by up to a
 // tick and, at a tick short enough not to feel, costs an idle panel over 1% of a core.
 type screen struct {
-	*Panel
+	*panel
 	cooked *term.State // nil while the terminal is not ours
 	drawn  []string
 	mouse  bool
+	lent   atomic.Bool // a ctrl+c is meant for the guest
 }
 
 const (
@@ -37,13 +38,13 @@ const (
 )
 
 // runProgram shows the panel, and tells started of the program before it runs.
-func runProgram(ctx context.Context, p *Panel, started func(*tea.Program)) error {
-	s := &screen{Panel: p}
-	p.execute = s.execute
+func runProgram(ctx context.Context, p *panel, started func(*tea.Program)) error {
+	s := &screen{panel: p}
+	p.away = s.away
 	program := tea.NewProgram(s, tea.WithoutRenderer(), tea.WithoutSignalHandler())
-	resized := make(chan os.Signal, 1)
-	signal.Notify(resized, syscall.SIGWINCH)
-	defer signal.Stop(resized)
+	signals := make(chan os.Signal, 8)
+	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGINT)
+	defer signal.Stop(signals)
 	if err := s.enter(); err != nil {
 		return err
 	}
@@ -52,8 +53,13 @@ func runProgram(ctx context.Context, p *Panel, started func(*tea.Program)) error
 	go func() {
 		for {
 			select {
-			case <-resized:
-				program.Send(size())
+			case received := <-signals:
+				// Not in line, since the program takes no message while a guest runs.
+				if received == syscall.SIGWINCH {
+					go program.Send(resizedMsg{})
+				} else if !s.lent.Load() {
+					go program.Quit()
+				}
 			case <-ctx.Done():
 				return
 			}
@@ -63,6 +69,8 @@ func runProgram(ctx context.Context, p *Panel, started func(*tea.Program)) error
 	_, err := program.Run()
 	return err
 }
+
+type resizedMsg struct{}
 
 func size() tea.WindowSizeMsg {
 	width, height, _ := term.GetSize(os.Stdout.Fd())
@@ -102,10 +110,10 @@ func (s *screen) leaveOnPanic() {
 // Update implements tea.Model.
 func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	defer s.leaveOnPanic()
-	if _, resized := msg.(tea.WindowSizeMsg); resized {
-		s.drawn = nil
+	if _, resized := msg.(resizedMsg); resized {
+		s.drawn, msg = nil, size()
 	}
-	_, cmd := s.Panel.Update(msg)
+	_, cmd := s.panel.Update(msg)
 	return s, cmd
 }
 
@@ -120,7 +128,7 @@ func (s *screen) View() string {
 			out.WriteString(mouseOff)
 		}
 	}
-	lines := strings.Split(s.Panel.View(), "\n")
+	lines := strings.Split(s.panel.View(), "\n")
 	if len(lines) != len(s.drawn) {
 		s.drawn = make([]string, len(lines))
 		out.WriteString(ansi.EraseEntireScreen)
@@ -136,23 +144,26 @@ func (s *screen) View() string {
 	return ""
 }
 
-func (s *screen) execute(cmd *exec.Cmd, done tea.ExecCallback) tea.Cmd {
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	return tea.Exec(guest{s, cmd}, done)
+func (s *screen) away(run func() error) error {
+	s.lent.Store(true)
+	s.leave()
+	err := errors.Join(run(), s.enter())
+	s.resize()
+	// A ctrl+c that ended the guest may reach us after its exit does.
+	time.AfterFunc(signalDelay, func() { s.lent.Store(false) })
+	return err
 }
 
-// guest is a program that has the terminal for a while.
-type guest struct {
-	screen *screen
-	cmd    *exec.Cmd
-}
+// signalDelay is ample for a signal to be delivered.
+const signalDelay = 100 * time.Millisecond
 
-func (g guest) Run() error {
-	g.screen.leave()
-	defer g.screen.resize()
-	return errors.Join(g.cmd.Run(), g.screen.enter())
+// suspend waits for nothing but the stop itself, which a terminal with no shell behind it ignores.
+func (p *panel) suspend() tea.Cmd {
+	if p.changes.busy() {
+		return nil // stopped in mid-write, we would hold the settings lock
+	}
+	return p.lend(func() error {
+		defer time.Sleep(signalDelay)
+		return syscall.Kill(0, syscall.SIGTSTP)
+	})
 }
-
-func (guest) SetStdin(io.Reader)  {}
-func (guest) SetStdout(io.Writer) {}
-func (guest) SetStderr(io.Writer) {}

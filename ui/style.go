@@ -78,7 +78,7 @@ func highlight(style lipgloss.Style, text string, runes []int) string {
 }
 
 // shorten writes the paths in a text as a person in the workspace would.
-func (p *Panel) shorten(text string) string {
+func (p *panel) shorten(text string) string {
 	const sep = string(filepath.Separator)
 	for _, prefix := range [][2]string{{p.table.list.WorkspaceCwd, ""}, {p.options.Home, "~" + sep}} {
 		if len(prefix[0]) > 1 {

@@ -14,7 +14,7 @@ import (
 )
 
 // View implements tea.Model.
-func (p *Panel) View() string {
+func (p *panel) View() string {
 	if p.width == 0 {
 		return "" // the size is on its way
 	}
@@ -37,7 +37,7 @@ func (p *Panel) View() string {
 	return strings.Join(lines, "\n")
 }
 
-func (p *Panel) header() string {
+func (p *panel) header() string {
 	link := dim.Render("○ connecting")
 	switch {
 	case p.feed.offline != nil:
@@ -63,7 +63,7 @@ func (p *Panel) header() string {
 	return spread(" "+heading.Render("skillpanel")+"  "+folder, right, p.width)
 }
 
-func (p *Panel) bannerLines() []string {
+func (p *panel) bannerLines() []string {
 	var lines []string
 	add := func(style lipgloss.Style, text string) {
 		for _, line := range wrap(style, "! "+clip(p.shorten(text), p.width), p.width-2) {
@@ -84,7 +84,7 @@ func (p *Panel) bannerLines() []string {
 }
 
 // titles names what the body shows, and the place in it.
-func (p *Panel) titles() (title, position string) {
+func (p *panel) titles() (title, position string) {
 	t := &p.table
 	switch {
 	case p.mode == modePage:
@@ -110,7 +110,7 @@ func (p *Panel) titles() (title, position string) {
 	return title, position
 }
 
-func (p *Panel) rowTitle() string {
+func (p *panel) rowTitle() string {
 	r := p.table.current()
 	if r == nil {
 		return ""
@@ -118,7 +118,7 @@ func (p *Panel) rowTitle() string {
 	return heading.Render(clip(r.name, p.width)) + dim.Render(strings.TrimSuffix(" · "+r.level(), " · "))
 }
 
-func (p *Panel) sideTitle() string {
+func (p *panel) sideTitle() string {
 	if p.showsProfiles() {
 		return heading.Render("Preview")
 	}
@@ -126,7 +126,7 @@ func (p *Panel) sideTitle() string {
 }
 
 // rule draws a line across the screen, with labels set into it.
-func (p *Panel) rule(l layout, title, position, joint, sideTitle string) string {
+func (p *panel) rule(l layout, title, position, joint, sideTitle string) string {
 	segment := func(left, right string, width int) string {
 		if right != "" {
 			right = dim.Render(" " + right + " ─")
@@ -143,7 +143,7 @@ func (p *Panel) rule(l layout, title, position, joint, sideTitle string) string 
 	return line
 }
 
-func (p *Panel) body(l layout) []string {
+func (p *panel) body(l layout) []string {
 	var left, right []string
 	switch {
 	case p.mode == modePage:
@@ -174,7 +174,7 @@ func indent(lines []string) []string {
 	return lines
 }
 
-func (p *Panel) briefLines(height int) []string {
+func (p *panel) briefLines(height int) []string {
 	var lines []string
 	for i, paragraph := range p.detail.brief {
 		wrapped := wrap(paragraph.style, clip(paragraph.text, p.width), p.width-2)
@@ -204,7 +204,7 @@ func needsRetry(s model.LiveSession) bool {
 }
 
 // sessionLines shows as many sessions as there is room for, those in trouble first.
-func (p *Panel) sessionLines(room int) []string {
+func (p *panel) sessionLines(room int) []string {
 	const label = " Sessions  "
 	if len(p.sessions.Sessions) == 0 {
 		return []string{dim.Render(label + "none running")}
@@ -233,7 +233,7 @@ func (p *Panel) sessionLines(room int) []string {
 	return lines
 }
 
-func (p *Panel) noticeLines() []string {
+func (p *panel) noticeLines() []string {
 	n := p.notice
 	switch {
 	case p.mode == modeNaming:
@@ -263,10 +263,10 @@ func (p *Panel) noticeLines() []string {
 	return lines
 }
 
-func (p *Panel) hasSelection() bool { return len(p.table.marks) > 0 || p.table.anchor != "" }
+func (p *panel) hasSelection() bool { return len(p.table.marks) > 0 || p.table.anchor != "" }
 
 // selectionLine says beforehand what each batch key would change.
-func (p *Panel) selectionLine() string {
+func (p *panel) selectionLine() string {
 	t := &p.table
 	if from, to := t.span(); t.anchor != "" {
 		return special.Render(fit(fmt.Sprintf(" ◆ range of %d · move to extend, v ends it", to-from), p.width))
@@ -286,7 +286,7 @@ func (p *Panel) selectionLine() string {
 }
 
 // footer shows as many of the mode's keys as fit, and always the last two.
-func (p *Panel) footer() string {
+func (p *panel) footer() string {
 	var hints []string
 	for _, s := range sections {
 		for _, b := range s.bindings {

@@ -48,11 +48,11 @@ func (a *app) tap(command *cobra.Command, agent []string) error {
 		return servePrivately(d, listener)
 	})
 	tap := sessions.Tap{Attach: func(dir string) (*sessions.Hub, error) {
-		listen()
 		workspace, err := d.Add(dir)
 		if err != nil && !errors.Is(err, model.ErrWorkspaceExists) {
 			return nil, err
 		}
+		listen()
 		return workspace.Hub(), nil
 	}}
 	status, err := tap.Run(command.Context(), agent, a.stdin, a.stdout, a.stderr)
@@ -62,7 +62,9 @@ func (a *app) tap(command *cobra.Command, agent []string) error {
 	tidy := make(chan struct{})
 	go func() {
 		defer close(tidy)
-		listen()()
+		if len(d.Workspaces()) > 0 {
+			listen()()
+		}
 		d.Close()
 	}()
 	select {

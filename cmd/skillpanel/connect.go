@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -57,9 +57,6 @@ func (a *app) workspace() string {
 
 // embed runs the daemon in this process.
 func (a *app) embed(_ context.Context, life lifetime) (*client.Client, func(), error) {
-	if a.env.Home() == "" {
-		return nil, nil, errors.New("HOME is not set, so Qwen Code's settings cannot be found")
-	}
 	d := daemon.New(daemon.Options{Env: a.env, Watch: life == lasting, Agent: a.agent})
 	workspace, err := d.Add(a.workspace())
 	if err != nil {
@@ -104,25 +101,28 @@ func (a *app) dial(ctx context.Context, _ lifetime) (*client.Client, func(), err
 	if err != nil {
 		return nil, nil, usagef("--connect: %v", err)
 	}
-	if address, _ := url.Parse(a.connect); address.Scheme == "http" && !isLoopback(address.Hostname()) {
+	if address, _ := url.Parse(a.connect); address.Scheme == "http" && !client.IsLoopback(address.Hostname()) {
 		return nil, nil, usagef("--connect: use https for another machine, or the token would travel in the clear")
 	}
 	folder := a.env.Path(a.workspace(), "")
-	if len(a.workspaces) > 0 {
-		return c.Workspace(folder), c.Close, nil
-	}
 	capabilities, err := c.Capabilities(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	if !slices.ContainsFunc(capabilities.Workspaces, func(w model.WorkspaceInfo) bool { return w.Cwd == safefile.Real(folder) }) {
+	if !slices.Contains(capabilities.Features, model.FeatureApply) {
+		return nil, nil, fmt.Errorf("%s is not a skillpanel serve. Leave --connect out: toggles reach a local qwen serve by themselves", a.connect)
+	}
+	served := slices.ContainsFunc(capabilities.Workspaces, func(w model.WorkspaceInfo) bool { return w.Cwd == safefile.Real(folder) })
+	if !served && len(a.workspaces) == 0 {
+		// Someone who stands in a project means that project, and must not change another.
+		if _, err := os.Stat(filepath.Join(folder, ".qwen")); err == nil && safefile.Real(folder) != safefile.Real(a.env.Home()) {
+			return nil, nil, fmt.Errorf("the daemon does not serve this project; name one that it does, such as -w %s", capabilities.WorkspaceCwd)
+		}
 		folder = capabilities.WorkspaceCwd
 		a.warn("the daemon does not serve this folder; using " + folder)
 	}
 	return c.Workspace(folder), c.Close, nil
 }
-
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 func builtInAgent() ([]string, error) {
 	self, err := os.Executable()

@@ -19,14 +19,21 @@ import (
 
 func main() {
 	quietterm.Restore()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	a := &app{env: settingsstore.NewEnv(os.Environ()), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
-	os.Exit(a.run(ctx, os.Args[1:]))
+	terminated := until(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	a := &app{terminated: terminated, env: settingsstore.NewEnv(os.Environ()), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Exit(a.run(until(terminated, os.Interrupt), os.Args[1:]))
+}
+
+// until ends at one of the signals. A second one ends the process at once.
+func until(parent context.Context, signals ...os.Signal) context.Context {
+	ctx, stop := signal.NotifyContext(parent, signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx
 }
 
 // app is what every command shares.
 type app struct {
+	terminated     context.Context // unlike a command's own context, it outlasts ctrl+c
 	env            settingsstore.Env
 	stdin          *os.File
 	stdout, stderr *os.File

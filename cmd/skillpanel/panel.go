@@ -33,8 +33,8 @@ func (a *app) panelOrList(command *cobra.Command, args []string) error {
 	return a.withClient(brief, a.list)(command, args)
 }
 
-func (a *app) panel(ctx context.Context, c *client.Client, _ []string) error {
-	return ui.Run(ctx, c, ui.Options{Home: a.env.Home(), Mouse: !a.noMouse, Editor: editorCommand})
+func (a *app) panel(_ context.Context, c *client.Client, _ []string) error {
+	return ui.Run(a.terminated, c, ui.Options{Home: a.env.Home(), Mouse: !a.noMouse, Editor: editorCommand})
 }
 
 // splitCommand splits a command line into words, and runs nothing in it.

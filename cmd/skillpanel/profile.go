@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -29,12 +30,20 @@ func (a *app) profileCommand() *cobra.Command {
 		Use: "profile", Short: "Save and switch between named sets of skills", Args: cobra.NoArgs, RunE: a.withClient(brief, a.listProfiles),
 	}
 	command.AddCommand(
-		named("save", "Record which skills are on and off now", a.changeProfile("saved", (*client.Client).SaveProfile)),
+		named("save", "Record which skills are on and off now", a.saveProfile),
 		use,
 		&cobra.Command{Use: "list", Short: "List the profiles", Args: cobra.NoArgs, RunE: command.RunE},
 		named("delete", "Remove a profile", a.changeProfile("deleted", (*client.Client).DeleteProfile)),
 	)
 	return command
+}
+
+func (a *app) saveProfile(ctx context.Context, c *client.Client, args []string) error {
+	verb := "saved"
+	if slices.Contains(profileNames(ctx, c), args[0]) {
+		verb = "updated"
+	}
+	return a.changeProfile(verb, (*client.Client).SaveProfile)(ctx, c, args)
 }
 
 func (a *app) changeProfile(verb string, call func(*client.Client, context.Context, string) (model.Profile, error)) clientFunc {

@@ -131,6 +131,12 @@ func TestQwenReadsWhatWeWriteAndLeavesItAlone(t *testing.T) {
 	}
 }
 
+func TestQwenAgreesThatAFileWithATrailingCommaTurnsNothingOff(t *testing.T) {
+	p := withQwen(newProject(t, "a"))
+	p.Write(sandbox.Settings, `{"$version": 4, "skills": {"disabled": ["a",]}}`)
+	p.requireSameList()
+}
+
 func TestQwenServeTakesOurClient(t *testing.T) {
 	p := withQwen(newProject(t, "a", "b"))
 	qwen := p.qwenServe()

@@ -4,7 +4,9 @@ package main
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,6 +17,7 @@ import (
 
 	"github.com/skillpanel/skillpanel/daemon/daemontest"
 	"github.com/skillpanel/skillpanel/daemon/sandbox"
+	"github.com/skillpanel/skillpanel/model"
 )
 
 func TestTheTerminalIsAskedNothingAndEarlyKeysCount(t *testing.T) {
@@ -163,4 +166,43 @@ func TestCursorAndMarksFollowTheSkillThroughLiveUpdates(t *testing.T) {
 	p.Remove(sandbox.Skills + "/c")
 	s.see("› [x] d", "1 marked", "!] c").press("d").see("disabled b")
 	require.Equal(t, []string{"b"}, p.Disabled())
+}
+
+func TestNoKeyHitsASkillThatWasNotChosen(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "a", "b", "c")
+	s := p.panel(80, 24).pick("is:on")
+	s.press(" ").see("› [ ] a").press(" ").see("› [x] a", "3 of 3 on")
+
+	s.press("/").see("keep filter").press(" b", esc+"b", esc+"d", "'").see("/ is:on 'b ─", "keep filter").press(enter).see("!keep filter")
+	s.press(esc+"d").see("─ Skills").press("g", enter).see("o edit", "![x] c")
+	p.Remove(sandbox.Skills + "/a")
+	s.see("─ Skills", "› [x] b", "2 of 2 on")
+	require.Len(t, runJSON[model.History](p, "history").Changes, 2)
+}
+
+func TestCtrlCInTheEditorAndCtrlZLeaveThePanelRunning(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "a")
+	p.Write("editor.sh", `echo editing; read -r line`)
+	p.Extra = []string{"EDITOR=/bin/sh " + p.Path("editor.sh")}
+	s := p.terminal(p.command("/bin/sh", "-mc", binary+"; echo stopped; read -r line; fg"), 80, 24, false).see("● live")
+	s.press("o").see("editing").press(ctrlC).see("the editor failed", "[x] a")
+	s.press("\x1a").see("stopped", "![x] a").press(enter).see("[x] a").press(" ").see("[ ] a")
+}
+
+func TestRandomKeysAtRandomSizesNeverEndThePanel(t *testing.T) {
+	t.Parallel()
+	keys := slices.Concat(strings.Split("jkgGvadeE!x/usJKDHRSrmpny? '中:", ""), []string{
+		enter, tab, down, ctrlU, "\x17", "\x7f", "\x01", "\x0b", "\x1b[D", "\x1b[3~", "\x1b[6~", "\x1b[3;3~", "is:",
+		esc + "j", esc + "/", esc + "d", esc + "b", esc + "f", esc + "\x7f", "\x1b[<0;6;4M", "\x1b[<65;90;4M", "\x1b[200~a\nb\x1b[201~",
+	})
+	s, random := newSample(t).panel(80, 24).see("● live"), rand.New(rand.NewPCG(1, 2))
+	for range daemontest.Scale(30, 1000) {
+		s.resize(1+random.IntN(140), 1+random.IntN(30))
+		for range 50 {
+			s.press(keys[random.IntN(len(keys))])
+		}
+	}
+	require.Zero(t, s.press(ctrlC).exitCode(), s.screen())
 }

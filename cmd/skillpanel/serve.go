@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillpanel/skillpanel/daemon"
+	"github.com/skillpanel/skillpanel/daemon/client"
 	"github.com/skillpanel/skillpanel/daemon/httpapi"
 	"github.com/skillpanel/skillpanel/daemon/sessions"
 	"github.com/skillpanel/skillpanel/model"
@@ -82,7 +83,7 @@ func (a *app) agentFor(flag string) ([]string, error) {
 func (f serveFlags) listenTCP() (net.Listener, httpapi.Config, error) {
 	config := httpapi.Config{Hosts: f.hosts}
 	host, _, err := net.SplitHostPort(f.listen)
-	config.AnyAddress = !isLoopback(host)
+	config.AnyAddress = !client.IsLoopback(host)
 	switch {
 	case err != nil:
 		return nil, config, usagef("--listen takes HOST:PORT, such as 127.0.0.1:4270")

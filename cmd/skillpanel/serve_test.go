@@ -47,6 +47,12 @@ func TestAGeneratedTokenIsPrivateAndLocalCommandsFindIt(t *testing.T) {
 
 	p.run("disable", "b", "--connect", d.URL, "-w", p.Path("second"))
 	require.Contains(t, p.Read("second/.qwen/settings.json"), `"b"`)
+	p.Workspace = p.Path("third")
+	p.Skill("third/.qwen/skills", "a", "In a project that is not served")
+	out, _ := p.command(binary, "disable", "a", "--connect", d.URL).CombinedOutput()
+	require.Contains(t, string(out), "does not serve this project")
+	require.Empty(t, p.Disabled())
+
 	require.NoError(t, d.cmd.Process.Signal(syscall.SIGTERM))
 	require.NoError(t, d.cmd.Wait())
 	require.Empty(t, p.Entries("home/.local/state/skillpanel/run"))

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -101,6 +102,21 @@ func TestAToggleReachesOnlyItsOwnWorkspaceBehindTheTap(t *testing.T) {
 
 	e.call("session/close", fmt.Sprintf(`{"sessionId": %q}`, id))
 	require.Equal(t, model.Deferred, runJSON[model.BatchReply](p, "enable", "a").Activation)
+}
+
+func TestASessionThatWasOpeningBehindTheTapCatchesUp(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "a")
+	e := p.editor(p.AgentCommand()...)
+	p.Cue(daemontest.OpenSlowly)
+	daemontest.Must(fmt.Fprintf(e.toAgent, `{"id": 9, "method": "session/new", "params": {"cwd": %q}}`+"\n", p.Workspace))
+	daemontest.Await(t, true, func() bool {
+		announced, _ := filepath.Glob(p.Path("home/.local/state/skillpanel/run/*.json"))
+		return len(announced) > 0 && slices.Contains(p.Entries(""), daemontest.HeldFile)
+	})
+	p.run("disable", "a")
+	p.Cue(daemontest.Behave)
+	daemontest.Await(t, true, func() bool { return strings.Contains(p.run("sessions"), "0 skills · confirmed") })
 }
 
 func TestTheTapPassesEveryByteAndTheExitStatus(t *testing.T) {

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -22,14 +24,12 @@ func (a *app) toggleCommand(enabled bool) *cobra.Command {
 			request := model.Toggling(enabled, names...)
 			request.Validate, request.Globs, request.DryRun, request.Only = !force, true, dryRun, only
 			reply, err := c.Apply(ctx, request)
-			if err != nil {
+			if refusal, ok := errors.AsType[*model.Error](err); ok && refusal.Reason == model.RefusedNotUserInvocable {
+				return fmt.Errorf("%w; --force toggles it anyway", err)
+			} else if err != nil {
 				return err
 			}
-			describe := model.DescribeChanges
-			if force {
-				describe = model.DescribeDeclared
-			}
-			return showChange(a, model.BatchReply{Enabled: enabled, ApplyReply: reply}, reply, describe(reply.Changed()))
+			return showChange(a, model.BatchReply{Enabled: enabled, ApplyReply: reply}, reply, request.Kind().Describe(reply.Changed()))
 		}),
 	}
 	command.Flags().BoolVarP(&force, "force", "f", false, "record the names even if they are not installed, or are locked")
@@ -58,7 +58,7 @@ func (a *app) forgetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showChange(a, reply, reply, model.DescribeForgotten(reply.Changed()))
+			return showChange(a, reply, reply, model.ChangeForgotten.Describe(reply.Changed()))
 		}),
 	}
 	addDryRunFlag(command, &dryRun)

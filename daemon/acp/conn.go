@@ -23,8 +23,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// MaxMessage is the largest message that is understood.
-const MaxMessage = 256 << 20
+// maxMessage is the largest message that is understood.
+const maxMessage = 256 << 20
 
 // ErrClosed means that the peer has gone.
 var ErrClosed = errors.New("the agent has gone")
@@ -72,7 +72,7 @@ func Parse(line []byte) Message {
 }
 
 // ReadLines passes each line to handle, with its line end, until the input ends.
-// A line longer than MaxMessage comes in pieces, none of them whole. The bytes
+// A line longer than maxMessage comes in pieces, none of them whole. The bytes
 // are valid only during the call.
 func ReadLines(input io.Reader, handle func(line []byte, whole bool) error) error {
 	reader := bufio.NewReaderSize(input, 64<<10)
@@ -85,7 +85,7 @@ func ReadLines(input io.Reader, handle func(line []byte, whole bool) error) erro
 				gathered = slices.Grow(gathered, len(gathered)+len(line)) // doubling copies less than append's own growth
 			}
 			gathered = append(gathered, line...)
-			if unfinished && whole && len(gathered) < MaxMessage {
+			if unfinished && whole && len(gathered) < maxMessage {
 				continue
 			}
 			line, gathered = gathered, nil
@@ -157,7 +157,7 @@ func (c *Conn) Drain() {
 func (c *Conn) Serve(input io.Reader, handle func(Message)) error {
 	return ReadLines(input, func(line []byte, whole bool) error {
 		if !whole {
-			return fmt.Errorf("a message is larger than the limit of %d MiB", MaxMessage>>20)
+			return fmt.Errorf("a message is larger than the limit of %d MiB", maxMessage>>20)
 		}
 		if m := Parse(line); !c.Claim(m) && m.Method != "" {
 			handle(m)

@@ -78,3 +78,25 @@ type RefreshResult struct {
 	SessionsRefreshed int `json:"sessionsRefreshed"`
 	SessionsFailed    int `json:"sessionsFailed"`
 }
+
+// SessionUpdate is the params of session/update.
+type SessionUpdate[U any] struct {
+	SessionID string `json:"sessionId"`
+	Update    U      `json:"update"`
+}
+
+// CommandsUpdate lists a session's slash commands and, as Qwen Code does, all its skills.
+type CommandsUpdate[C any] struct {
+	Kind     string `json:"sessionUpdate"`
+	Commands C      `json:"availableCommands"`
+	Meta     struct {
+		Skills []string `json:"availableSkills"`
+	} `json:"_meta"`
+}
+
+// NewCommandsUpdate makes the params that announce a session's commands.
+func NewCommandsUpdate[C any](sessionID string, commands C, skills []string) SessionUpdate[CommandsUpdate[C]] {
+	update := CommandsUpdate[C]{Kind: UpdateCommands, Commands: commands}
+	update.Meta.Skills = skills
+	return SessionUpdate[CommandsUpdate[C]]{sessionID, update}
+}

@@ -54,19 +54,6 @@ func (s *session) reload(rescan bool) error {
 	return nil
 }
 
-type notification[U any] struct {
-	SessionID string `json:"sessionId"`
-	Update    U      `json:"update"`
-}
-
-type commandsUpdate struct {
-	Kind     string    `json:"sessionUpdate"`
-	Commands []command `json:"availableCommands"`
-	Meta     struct {
-		Skills []string `json:"availableSkills"`
-	} `json:"_meta"`
-}
-
 type command struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
@@ -78,20 +65,19 @@ type command struct {
 // pushCommands is the first consumer: what the user can invoke.
 func (s *session) pushCommands(ctx context.Context) error {
 	loaded := s.loaded.Load()
-	update := commandsUpdate{Kind: acp.UpdateCommands, Commands: []command{}}
-	update.Meta.Skills = []string{}
+	commands, names := []command{}, []string{}
 	for _, skill := range loaded.catalog.Skills {
 		if !loaded.on(skill) {
 			continue
 		}
-		update.Meta.Skills = append(update.Meta.Skills, skill.Name)
+		names = append(names, skill.Name)
 		if skill.UserInvocable {
 			c := command{Name: skill.Name, Description: skill.Description}
 			c.Input.Hint = skill.ArgumentHint
-			update.Commands = append(update.Commands, c)
+			commands = append(commands, c)
 		}
 	}
-	return acp.Notify(ctx, s.conn, acp.MethodUpdate, notification[commandsUpdate]{s.id, update})
+	return acp.Notify(ctx, s.conn, acp.MethodUpdate, acp.NewCommandsUpdate(s.id, commands, names))
 }
 
 // listing is the second consumer: what a model would be shown.
@@ -164,7 +150,7 @@ func (s *session) prompt(turn context.Context, m acp.Message) error {
 	}
 	chunk := chunkUpdate{Kind: "agent_message_chunk"}
 	chunk.Content.Type, chunk.Content.Text = "text", reply
-	if err := acp.Notify(ctx, s.conn, acp.MethodUpdate, notification[chunkUpdate]{s.id, chunk}); err != nil {
+	if err := acp.Notify(ctx, s.conn, acp.MethodUpdate, acp.SessionUpdate[chunkUpdate]{SessionID: s.id, Update: chunk}); err != nil {
 		return err
 	}
 	if !used {

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,6 +66,11 @@ func plainValue(source string) value {
 		}
 	}
 	if quoted := doubleQuoted.FindStringSubmatch(source); quoted != nil {
+		// Tools write JSON strings here, with escapes that Qwen Code's YAML reader has and ours lacks.
+		var decoded string
+		if json.Unmarshal([]byte(`"`+quoted[1]+`"`), &decoded) == nil {
+			return value{kind: text, text: decoded}
+		}
 		return value{kind: text, text: strings.ReplaceAll(strings.ReplaceAll(quoted[1], `\"`, `"`), `\\`, `\`)}
 	}
 	return value{kind: text, text: strings.TrimSpace(trailingComment.ReplaceAllString(source, ""))}

@@ -1,5 +1,5 @@
 // Package catalog finds and parses a workspace's skills at all four levels. The
-// result holds exactly what Qwen Code would load, and names the cause for
+// result holds what Qwen Code lists, and names the cause for
 // everything that it would skip. It only reads.
 package catalog
 
@@ -35,6 +35,16 @@ type sources struct {
 	trusted        bool
 	directories    []string
 	disabledLevels []model.Level
+}
+
+func (s sources) omitted() string {
+	switch {
+	case !s.trusted:
+		return "this folder is not trusted, so its own skills are ignored"
+	case len(s.disabledLevels) > 0:
+		return fmt.Sprint("skills.disabledLevels leaves out ", s.disabledLevels)
+	}
+	return ""
 }
 
 // NewScanner makes a scanner. Without a watcher it looks at every file each time.
@@ -99,8 +109,9 @@ func (s *scan) run() {
 		}
 	}
 	s.known = known
-	if s.catalog == nil || s.catalog.Revision != hash.Sum64() || !slices.Equal(s.catalog.Problems, s.problems) {
+	if s.catalog == nil || s.catalog.Revision != hash.Sum64() || !slices.Equal(s.catalog.Problems, s.problems) || s.catalog.Omitted != s.sources.omitted() {
 		s.catalog = model.NewCatalog(skills, s.problems, hash.Sum64())
+		s.catalog.Omitted = s.sources.omitted()
 	}
 }
 

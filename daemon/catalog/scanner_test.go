@@ -33,6 +33,7 @@ func TestOddSkillsAndSettingsListAsInQwenCode(t *testing.T) {
 		"技能:a.b": "project, ok", "12306": "project, ok", "agents": "project, ok", "fence": "project, ok", "marked": "project, ok",
 		"linked-file": "project, ok", "linked-folder": "project, ok", "shadow": "project, ok",
 		"booleans": "project, ok, manual only", "colon": "project, ok, model only", "folded": "project, ok, model only",
+		"escaped": "project, ok", "İx": "project, ok", "by-dotenv": "user, disabled",
 		"Twin": "project, disabled", "twin": "project, disabled", "by-system": "project, disabled, locked: system",
 		"by-defaults": "user, disabled, locked: systemDefaults", "by-user": "user, disabled, locked: user", "by-variable": "user, disabled",
 		"opt-in": "user, disabled, opt-in", "opted-in": "user, ok", "shared": "user, ok",
@@ -42,6 +43,8 @@ func TestOddSkillsAndSettingsListAsInQwenCode(t *testing.T) {
 	}, summary(s.List()))
 	require.Equal(t, "技能:a.b", s.List().Skills[0].Name, "priority comes before name")
 	require.Equal(t, "From "+sandbox.Skills, s.Row("shadow").Description)
+
+	require.Equal(t, "a/b 😀", s.Row("escaped").Description)
 
 	var skipped []string
 	for _, problem := range s.List().Errors {

@@ -33,7 +33,7 @@ type fault struct {
 
 func (f *fault) Error() string { return f.cause }
 
-var errUnclosed = &fault{cause: "the frontmatter has no closing --- line", remedy: "End it with a line that holds only ---", line: 1}
+var errUnclosed = &fault{cause: "the frontmatter has no closing --- line", remedy: "End it with a line that holds only ---, with no space after it", line: 1}
 
 // readStart returns up to limit bytes of a file, and whether that is all of it.
 func readStart(path string, limit int64) (start []byte, whole bool, err error) {

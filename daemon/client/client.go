@@ -100,6 +100,11 @@ func New(baseURL string, options ...Option) (*Client, error) {
 	return &Client{connection: c, prefix: "/workspace"}, nil
 }
 
+// IsLoopback reports whether a host is this machine, so that plain http exposes no token.
+func IsLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}
+
 // Workspace returns a client for the workspace with this absolute path or id.
 func (c Client) Workspace(pathOrID string) *Client {
 	c.prefix = "/workspaces/" + segment(pathOrID)

@@ -21,13 +21,17 @@ type Cue string
 
 // The cues.
 const (
-	Behave  Cue = ""
-	Hang    Cue = "hang" // until the cue changes
-	Crash   Cue = "crash"
-	Refuse  Cue = "refuse"
-	FailOne Cue = "fail the oldest session"
-	Pretend Cue = "report success without reloading"
+	Behave     Cue = ""
+	Hang       Cue = "hang"                    // until the cue changes
+	OpenSlowly Cue = "hold back a new session" // likewise, having read the settings
+	Crash      Cue = "crash"
+	Refuse     Cue = "refuse"
+	FailOne    Cue = "fail the oldest session"
+	Pretend    Cue = "report success without reloading"
 )
+
+// HeldFile appears under the root once OpenSlowly has held a session back.
+const HeldFile = "held"
 
 const agentArgument, cueFile, refreshLog = "cued-agent", "cue", "refreshes"
 
@@ -79,6 +83,12 @@ func (a *cuedAgent) cue() Cue {
 	return Cue(cue)
 }
 
+func (a *cuedAgent) waitOut(cue Cue) {
+	for a.cue() == cue {
+		time.Sleep(time.Millisecond)
+	}
+}
+
 // filter returns what the agent is to see of a line from its client.
 func (a *cuedAgent) filter(line []byte) []byte {
 	m := acp.Parse(line)
@@ -88,9 +98,7 @@ func (a *cuedAgent) filter(line []byte) []byte {
 	log := Must(os.OpenFile(filepath.Join(a.root, refreshLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
 	defer log.Close()
 	Must(fmt.Fprintln(log, m.Params.Raw))
-	for a.cue() == Hang {
-		time.Sleep(time.Millisecond)
-	}
+	a.waitOut(Hang)
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -113,9 +121,14 @@ func (a *cuedAgent) filter(line []byte) []byte {
 
 // Write passes on one message of the agent.
 func (a *cuedAgent) Write(line []byte) (int, error) {
+	result := acp.Parse(line).Result
+	if result.Get("sessionId").Exists() && a.cue() == OpenSlowly {
+		Must(0, os.WriteFile(filepath.Join(a.root, HeldFile), nil, 0o600))
+		a.waitOut(OpenSlowly)
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	switch result := acp.Parse(line).Result; {
+	switch {
 	case result.Get("sessionId").Exists():
 		a.sessions = append(a.sessions, result.Get("sessionId").Raw)
 	case a.failing && result.Get("sessionsFailed").Exists():

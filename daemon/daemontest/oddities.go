@@ -16,6 +16,8 @@ var oddSkills = map[string]string{
 	"folded":      "---\nname: folded\ndescription: >-\n  one\n  two\nuser-invocable: \"false\"\n---\n",
 	"booleans":    "---\nname: booleans\ndescription: d\nuser-invocable: no\ndisable-model-invocation: True\n---\n",
 	"renamed":     "---\nname: 技能:a.b\ndescription: The name wins over the folder's\nargument-hint: '[x]'\npriority: 5\n---\n",
+	"escaped":     "---\nname: escaped\ndescription: \"a\\/b \\ud83d\\ude00\"\n---\n",
+	"dotted":      "---\nname: İx\ndescription: Not the same as ix\n---\n",
 	"upper":       "---\nname: Twin\ndescription: Upper\n---\n",
 	"lower":       "---\nname: twin\ndescription: Lower\n---\n",
 	"spaced":      "---\nname: two words\ndescription: d\n---\n",
@@ -32,7 +34,7 @@ func (p *Project) AddOddities() {
 	p.Skill(sandbox.Skills+"/group", "nested", "Too deep")
 	for folder, names := range map[string]string{
 		sandbox.Skills: "shadow by-system", "home/shop/.agents/skills": "shadow agents", "elsewhere": "linked-folder linked-file",
-		sandbox.UserSkills: "shadow by-user by-defaults opt-in opted-in by-variable", "home/.agents/skills": "agents shared",
+		sandbox.UserSkills: "shadow by-user by-defaults opt-in opted-in by-variable by-dotenv", "home/.agents/skills": "agents shared",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			p.Skill(folder, name, "From "+folder)
@@ -51,9 +53,10 @@ func (p *Project) AddOddities() {
 	p.Skill(sandbox.Extensions+"/plug/skills", "socket", "In a plugin")
 
 	p.Extra = append(p.Extra, "CHOSEN=by-variable")
+	p.Write("home/shop/.env", "not an assignment\nexport FROM_FILE=\"by-dotenv\" # why\nOTHER=fence\nLITERAL=$OTHER\n")
 	p.Declare(sandbox.SystemDefaults, `"disabled": ["BY-DEFAULTS"], "defaultDisabled": ["opt-in", "opted-in", "bare"]`)
 	p.Declare(sandbox.UserSettings, `"disabled": [" by-user ", "pdf"]`)
-	p.Declare(sandbox.Settings, `"disabled": ["twin", "$CHOSEN", 7], "enabled": ["opted-in", "by-user", "kit:wanted", "kit:bare"]`)
+	p.Declare(sandbox.Settings, `"disabled": ["twin", "$CHOSEN", 7, "ix", "$FROM_FILE", "$LITERAL"], "enabled": ["opted-in", "by-user", "kit:wanted", "kit:bare"]`)
 	p.Declare(sandbox.SystemSettings, `"disabled": ["by-system"]`)
 }
 

@@ -31,6 +31,7 @@ func NewProject(t testing.TB, skills ...string) *Project {
 	dir, err := os.MkdirTemp("", "sp") //nolint:usetesting // a test's name makes the path too long for a socket
 	require.NoError(t, err)
 	p := &Project{sandbox.New(dir), t}
+	p.Extra = []string{"GORACE=atexit_sleep_ms=0"} // or each agent takes a second to exit under -race
 	t.Cleanup(func() {
 		require.NoError(t, p.Err())
 		Await(t, nil, func() error { return os.RemoveAll(dir) }) // a program that was told to stop may still write

@@ -41,17 +41,20 @@ type Frame struct {
 
 // Bus is one ordered stream of events.
 type Bus struct {
-	mu     sync.Mutex
-	ring   []Frame
-	bytes  int
-	lastID int64
-	more   chan struct{} // closed at the next event; nil while nobody waits
-	closed bool
+	mu              sync.Mutex
+	ring            []Frame
+	bytes           int
+	startID, lastID int64
+	more            chan struct{} // closed at the next event; nil while nobody waits
+	closed          bool
 }
 
 // NewBus makes a stream whose ids start at the time in microseconds. An id from
 // an earlier run is therefore too old to resume from, and never mistaken for one of ours.
-func NewBus() *Bus { return &Bus{lastID: time.Now().UnixMicro()} }
+func NewBus() *Bus {
+	now := time.Now().UnixMicro()
+	return &Bus{startID: now, lastID: now}
+}
 
 // Encode makes an event's data from a wire type.
 func Encode[T any](data T) json.RawMessage {
@@ -123,12 +126,15 @@ type Subscription struct {
 // Subscribe reads from now on.
 func (b *Bus) Subscribe() *Subscription { return &Subscription{bus: b, after: b.LastID()} }
 
-// Resume reads from after an id. If that is impossible it reads from now on,
+// Resume reads from after an id, or from the start for 0. If that is impossible it reads from now on,
 // starting with the reload signal.
 func (b *Bus) Resume(after int64) *Subscription {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	oldest := b.lastID - int64(len(b.ring)) + 1
+	if after == 0 {
+		after = b.startID
+	}
 	if after >= oldest-1 && after <= b.lastID {
 		return &Subscription{bus: b, after: after}
 	}

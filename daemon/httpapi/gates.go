@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skillpanel/skillpanel/daemon"
+	"github.com/skillpanel/skillpanel/daemon/client"
 	"github.com/skillpanel/skillpanel/daemon/sessions"
 	"github.com/skillpanel/skillpanel/model"
 )
@@ -39,7 +40,7 @@ func (s *Server) checkCaller(r *http.Request) error {
 	// A web page can point a name of its own at this machine, but cannot choose the Host.
 	host := (&url.URL{Host: r.Host}).Hostname()
 	ip, sameName := net.ParseIP(host), func(name string) bool { return strings.EqualFold(name, host) }
-	if !sameName("localhost") && !ip.IsLoopback() && (ip == nil || !s.config.AnyAddress) && !slices.ContainsFunc(s.config.Hosts, sameName) {
+	if !client.IsLoopback(host) && (ip == nil || !s.config.AnyAddress) && !slices.ContainsFunc(s.config.Hosts, sameName) {
 		return model.Errorf(model.ErrForbiddenHost, "the daemon does not answer to the name %.100q; see --allow-host", host)
 	}
 	if origin, sent := r.Header["Origin"]; sent {

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bytes"
+	"context"
 	"net/http"
 
 	"github.com/skillpanel/skillpanel/daemon"
@@ -16,9 +17,9 @@ func liveSessions(r *http.Request, access daemon.Access) (model.SessionReport, e
 	return access.Sessions().List(sessions.All), nil
 }
 
-func refresh(reach sessions.Reach) func(*http.Request, daemon.Access) (model.SessionReport, error) {
+func refresh(circle sessions.Circle) func(*http.Request, daemon.Access) (model.SessionReport, error) {
 	return func(_ *http.Request, access daemon.Access) (model.SessionReport, error) {
-		return access.Sessions().Refresh(reach), nil
+		return access.Sessions().Refresh(circle), nil
 	}
 }
 
@@ -47,7 +48,8 @@ func (s *Server) openSession(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := access.Bind(r.Context())
+	// A caller that leaves must not leave the agent half started.
+	ctx, cancel := access.Bind(context.WithoutCancel(r.Context()))
 	defer cancel()
 	info, err := access.Sessions().Child.Open(ctx, request.Scope != "thread")
 	if err != nil {

@@ -41,6 +41,7 @@ func TestTheWebsocketResumesAfterAnID(t *testing.T) {
 	s.Toggle(false, "b")
 	a, b := read(t, first), read(t, first)
 	require.Equal(t, b, read(t, dial(t, s, fmt.Sprint("?after=", a.ID))))
+	require.Equal(t, a, read(t, dial(t, s, "?after=0")))
 }
 
 func TestAnIDFromAnotherRunIsToldToReload(t *testing.T) {
@@ -52,7 +53,7 @@ func TestAnIDFromAnotherRunIsToldToReload(t *testing.T) {
 	s.Stop()
 
 	s = p.Serve()
-	for _, id := range []int64{old, 0, 1 << 62} {
+	for _, id := range []int64{old, 1, 1 << 62} {
 		require.Equal(t, model.EventReload, read(t, dial(t, s, fmt.Sprint("?after=", id))).Type)
 	}
 	call(t, s, "GET /workspace/events?after=soon", "", upgrade...).requireError(t, 400, "invalid_request")

@@ -101,6 +101,7 @@ func (c *Child) Open(ctx context.Context, share bool) (model.SessionInfo, error)
 	if err != nil {
 		return model.SessionInfo{}, c.failure(err)
 	}
+	began := time.Now()
 	result, err := acp.Call(ctx, holder.roster.conn, acp.MethodNew, acp.NewSessionParams{Cwd: c.workspace.Root, MCPServers: []struct{}{}})
 	id := result.Get("sessionId").String()
 	if err == nil && id == "" {
@@ -119,7 +120,10 @@ func (c *Child) Open(ctx context.Context, share bool) (model.SessionInfo, error)
 	if err != nil {
 		return model.SessionInfo{}, c.failure(err)
 	}
-	c.workspace.ownChanged()
+	if holder.roster.offerOf(id) != nil {
+		session.publishCommands() // they came before there was a stream to put them on
+	}
+	holder.opened(began)
 	return session.join(false)
 }
 

@@ -1,6 +1,8 @@
 package sessions_test
 
 import (
+	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -86,7 +88,7 @@ func TestAChildThatNeverAnswersIsPartialAtTheDeadlineAndThenAtOnce(t *testing.T)
 
 	// If each of these waited again, they would outlast the test's patience.
 	gaveUp := time.Now().Add(daemontest.Patience)
-	for i := range int(daemontest.Patience/deadline) + 2 {
+	for i := range int(daemontest.Patience/deadline)*2 + 1 {
 		require.Equal(t, model.Partial, s.Toggle(i%2 == 1, "b").Activation)
 		require.True(t, time.Now().Before(gaveUp))
 	}
@@ -139,6 +141,30 @@ func TestAnOutsideEditRefreshesOnceAndSaysWhatToReload(t *testing.T) {
 		asked = append(asked, gjson.Get(params, "[reason,includeUserSettings]").Raw)
 	}
 	require.Equal(t, []string{`["settings"]`, `["content"]`, `["settings",true]`}, asked)
+}
+
+func TestASessionFinishesOpeningAndIsKeptUpToDateAfterItsClientLeft(t *testing.T) {
+	p := daemontest.NewProject(t, "a", "b")
+	s := p.Serve()
+	p.Cue(daemontest.OpenSlowly)
+	ctx, leave := context.WithCancel(t.Context())
+	go s.OpenSession(ctx, model.SessionRequest{}) //nolint:errcheck // it is cancelled
+	daemontest.Await(t, true, func() bool { return slices.Contains(p.Entries(""), daemontest.HeldFile) })
+	leave()
+	p.Declare(sandbox.Settings, `"disabled": ["a"]`)
+	daemontest.Await(t, 1, p.RefreshCount)
+	p.Cue(daemontest.Behave)
+	daemontest.Await(t, states(confirmed), s.States)
+	require.Equal(t, []string{"b"}, s.Offered(daemontest.Must(s.Sessions(t.Context())).Sessions[0]))
+}
+
+func TestASessionThatStillOffersARemovedSkillIsNotConfirmed(t *testing.T) {
+	p := daemontest.NewProject(t, "a")
+	s := p.Serve()
+	s.Open()
+	p.Cue(daemontest.Pretend)
+	p.Remove(sandbox.Skills)
+	daemontest.Await(t, states(model.SessionNeedsRestart), s.States)
 }
 
 func TestSessionsPastTheLimitAreRefused(t *testing.T) {

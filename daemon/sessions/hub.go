@@ -2,14 +2,16 @@
 // child, an editor's agent behind the tap, other local daemons and terminal
 // sessions.
 //
-// Holders are refreshed in parallel, each under a deadline and once for each
-// revision of the settings. A session's state is what its agent reported,
+// Holders are refreshed in parallel, once for each revision of the settings, and
+// nobody waits for one past a deadline. A session's state is what its agent reported,
 // compared with our own list.
 package sessions
 
 import (
 	"context"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -60,15 +62,24 @@ type Workspace struct {
 
 	// ownChanged is Changed for this process's sessions, of which others must hear too.
 	ownChanged func()
+	// refreshOwn starts a refresh of this process's sessions.
+	refreshOwn func()
 }
 
-// Reach selects holders.
-type Reach int
+// isAt also holds for a path through a link or, where names ignore it, in another case.
+func (w Workspace) isAt(path string) bool {
+	ours, ourErr := os.Stat(w.Root)
+	theirs, err := os.Stat(path)
+	return ourErr == nil && err == nil && filepath.IsAbs(path) && os.SameFile(ours, theirs)
+}
 
-// The reaches, each including the one before.
+// Circle selects holders.
+type Circle int
+
+// The circles, each including the one before.
 const (
 	// Own is the holders in this process.
-	Own Reach = iota
+	Own Circle = iota
 	// Unwatched adds Qwen Code's processes, which do not notice an edit by themselves.
 	Unwatched
 	// All adds other skillpanel processes.
@@ -94,6 +105,7 @@ type Hub struct {
 func NewHub(workspace Workspace) *Hub {
 	h := &Hub{trackers: map[string]*tracker{}, nudger: newNudger(workspace.Env)}
 	workspace.ownChanged = h.announce
+	workspace.refreshOwn = func() { h.start(func() { h.Refresh(Own) }) }
 	h.workspace, h.Child = workspace, newChild(workspace)
 	h.life, h.end = context.WithCancel(context.Background())
 	return h
@@ -143,12 +155,12 @@ func (h *Hub) start(work func()) (started bool) {
 	return started
 }
 
-func (h *Hub) find(reach Reach) []*tracker {
+func (h *Hub) find(circle Circle) []*tracker {
 	var others []Holder
-	if reach >= Unwatched {
+	if circle >= Unwatched {
 		others = append(qwenDaemons(h.workspace), terminals(h.workspace, h.nudger)...)
 	}
-	if reach == All {
+	if circle == All {
 		others = append(others, h.workspace.Registry.peers(h.workspace)...)
 	}
 	own := h.own()
@@ -164,14 +176,14 @@ func (h *Hub) find(reach Reach) []*tracker {
 		t.point(holder)
 		found = append(found, t)
 	}
-	if reach == All && len(h.trackers) > len(found) {
+	if circle == All && len(h.trackers) > len(found) {
 		maps.DeleteFunc(h.trackers, func(_ string, t *tracker) bool { return !slices.Contains(found, t) })
 	}
 	return found
 }
 
-func (h *Hub) gather(reach Reach, ask func(*tracker) model.SessionReport) model.SessionReport {
-	trackers := h.find(reach)
+func (h *Hub) gather(circle Circle, ask func(*tracker) model.SessionReport) model.SessionReport {
+	trackers := h.find(circle)
 	reports := make([]model.SessionReport, len(trackers))
 	var wg sync.WaitGroup
 	for i, t := range trackers {
@@ -186,7 +198,7 @@ func (h *Hub) gather(reach Reach, ask func(*tracker) model.SessionReport) model.
 }
 
 // List reports the live sessions without refreshing them.
-func (h *Hub) List(reach Reach) model.SessionReport { return h.gather(reach, (*tracker).list) }
+func (h *Hub) List(circle Circle) model.SessionReport { return h.gather(circle, (*tracker).list) }
 
 // Refresh brings the live sessions up to date. It returns by the deadline.
-func (h *Hub) Refresh(reach Reach) model.SessionReport { return h.gather(reach, (*tracker).refresh) }
+func (h *Hub) Refresh(circle Circle) model.SessionReport { return h.gather(circle, (*tracker).refresh) }

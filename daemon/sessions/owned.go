@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/skillpanel/skillpanel/daemon/acp"
 	"github.com/skillpanel/skillpanel/model"
@@ -22,11 +23,39 @@ type owned struct {
 	applied revision
 	unsure  bool // the agent may have read some other revision
 	counts  *acp.RefreshResult
+	askedAt time.Time // when a refresh was last wanted, needed or not
+	// listed is every skill that the list has had, which a session may go on offering.
+	listed  map[string]bool
+	catalog *model.Catalog // the last one added to listed
 }
 
 // newOwned must be called before the agent reads the workspace's settings.
 func newOwned(workspace Workspace, roster *roster, kind model.HolderKind, name string) *owned {
-	return &owned{workspace: workspace, roster: roster, kind: kind, name: name, applied: workspace.View().revision()}
+	view := workspace.View()
+	o := &owned{workspace: workspace, roster: roster, kind: kind, name: name, applied: view.revision(), listed: map[string]bool{}}
+	o.remember(view.Catalog)
+	return o
+}
+
+// remember needs mu.
+func (o *owned) remember(catalog *model.Catalog) {
+	if o.catalog != catalog {
+		for _, skill := range catalog.Skills {
+			o.listed[skill.Name] = true
+		}
+		o.catalog = catalog
+	}
+}
+
+// opened catches up a new session, which no refresh could reach while it was opening.
+func (o *owned) opened(began time.Time) {
+	o.mu.Lock()
+	missed := o.askedAt.After(began)
+	o.unsure = o.unsure || missed
+	o.mu.Unlock()
+	if o.workspace.ownChanged(); missed {
+		o.workspace.refreshOwn()
+	}
 }
 
 func (o *owned) Name() string           { return o.name }
@@ -47,38 +76,45 @@ func (o *owned) List(context.Context) (model.SessionReport, error) {
 
 func (o *owned) report(view View) model.SessionReport {
 	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.remember(view.Catalog)
 	asked := o.applied == view.revision()
-	o.mu.Unlock()
 	report := model.SessionReport{Agents: 1}
 	ids, _ := o.roster.in(o.workspace.Root)
 	for _, id := range ids {
-		report.Sessions = append(report.Sessions, judge(model.LiveSession{ID: id, Holder: o.kind, Where: o.name}, o.roster.offerOf(id), view, asked))
+		report.Sessions = append(report.Sessions, judge(model.LiveSession{ID: id, Holder: o.kind, Where: o.name}, o.roster.offerOf(id), view, o.listed, asked))
 	}
 	return report
 }
 
 // judge compares a session's offer with the view, which it may not have been asked to load.
-func judge(session model.LiveSession, offered *offer, view View, asked bool) model.LiveSession {
+func judge(session model.LiveSession, offered *offer, view View, onceListed map[string]bool, asked bool) model.LiveSession {
 	if offered == nil {
 		session.State = model.SessionUnreported
 		return session
 	}
-	if session.Judge(offered.Offer, view.Snapshot.Settings, view.Catalog); !asked && session.State == model.SessionNeedsRestart {
+	if session.Judge(offered.Offer, view.Snapshot.Settings, view.Catalog, onceListed); !asked && session.State == model.SessionNeedsRestart {
 		session.State = model.SessionOutOfDate
 	}
 	return session
 }
 
 func (o *owned) Refresh(ctx context.Context) (model.SessionReport, error) {
+	o.mu.Lock()
+	o.askedAt = time.Now()
+	o.mu.Unlock()
 	if !o.live() {
 		return model.SessionReport{}, nil
 	}
 	view := o.workspace.View()
 	wanted := view.revision()
 	o.mu.Lock()
-	applied, counts, unsure := o.applied, o.counts, o.unsure
+	applied, counts := o.applied, o.counts
+	reused := applied == wanted && counts != nil && !o.unsure
+	if !reused {
+		o.counts, o.unsure = nil, false // until this refresh has succeeded
+	}
 	o.mu.Unlock()
-	reused := applied == wanted && counts != nil && !unsure
 
 	if !reused {
 		if !view.Snapshot.QwenCanRead() {
@@ -99,7 +135,7 @@ func (o *owned) Refresh(ctx context.Context) (model.SessionReport, error) {
 		}
 		view = o.workspace.View()
 		o.mu.Lock()
-		if o.unsure = counts.SessionsFailed > 0 || view.revision() != wanted; counts.SessionsFailed == 0 {
+		if o.unsure = o.unsure || view.revision() != wanted; counts.SessionsFailed == 0 {
 			o.applied, o.counts = wanted, counts
 		}
 		o.mu.Unlock()

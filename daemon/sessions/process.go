@@ -84,11 +84,13 @@ func agentEnviron(environ []string) []string {
 // stop ends the agent and all that it started, politely first.
 func (p *process) stop() {
 	_ = p.stdin.Close()
-	select {
-	case <-p.exited:
-	case <-time.After(stopGrace):
-		killGroup(p.cmd)
-		<-p.exited
+	for range 2 { // on Windows, what a killed shim started can keep its output open
+		select {
+		case <-p.exited:
+			return
+		case <-time.After(stopGrace):
+			killGroup(p.cmd)
+		}
 	}
 }
 

@@ -101,20 +101,21 @@ func (s *Session) publish(kind model.EventType, clientID string, data model.Sess
 	s.Events.Publish(model.Event{Type: kind, OriginatorClientID: clientID, Data: events.Encode(data)})
 }
 
-// forward passes an update on as the agent sent it, less the text of every skill
-// that Qwen Code attaches to its command lists.
+// forward passes an update on as the agent sent it.
 func (s *Session) forward(m acp.Message) {
-	data := m.Params.Raw
 	if m.Params.Get("update.sessionUpdate").Str == acp.UpdateCommands {
-		commands := s.Commands()
-		data = `{"sessionId":` + string(events.Encode(s.id)) + `,"update":{"sessionUpdate":"` + acp.UpdateCommands +
-			`","availableCommands":` + string(commands.AvailableCommands) +
-			`,"_meta":{"availableSkills":` + string(events.Encode(commands.AvailableSkills)) + `}}}`
-	} else if !gjson.Valid(data) {
-		return
+		s.publishCommands()
+	} else if gjson.Valid(m.Params.Raw) {
+		// A bare carriage return is space in JSON, but would end a line of the event stream.
+		s.Events.Publish(model.Event{Type: model.EventSessionUpdate, Data: []byte(strings.ReplaceAll(m.Params.Raw, "\r", " "))})
 	}
-	// A bare carriage return is space in JSON, but would end a line of the event stream.
-	s.Events.Publish(model.Event{Type: model.EventSessionUpdate, Data: []byte(strings.ReplaceAll(data, "\r", " "))})
+}
+
+// publishCommands leaves out the text of every skill, which Qwen Code attaches to its command lists.
+func (s *Session) publishCommands() {
+	commands := s.Commands()
+	update := acp.NewCommandsUpdate(s.id, commands.AvailableCommands, commands.AvailableSkills)
+	s.Events.Publish(model.Event{Type: model.EventSessionUpdate, Data: events.Encode(update)})
 }
 
 // Prompt queues a turn. Its end is published as turn_complete or turn_error.

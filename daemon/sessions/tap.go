@@ -42,13 +42,14 @@ type Tap struct {
 // tapRequest is an editor's request that opens or closes a session.
 type tapRequest struct {
 	sessionID string
+	sent      time.Time
 	folder    *tapFolder // nil when closing
 }
 
 type tapFolder struct {
 	root     string
 	attached chan struct{}
-	hub      *Hub // set before attached closes; nil if that failed
+	holder   *owned // set before attached closes; nil if that failed
 }
 
 // lineWriter keeps our messages out of the middle of the editor's.
@@ -164,7 +165,7 @@ func (t *Tap) passToEditor(input io.Reader, output io.Writer) error {
 func requestKey(m acp.Message) string { return m.ID.Type.String() + m.ID.String() }
 
 func (t *Tap) noteRequest(m acp.Message) {
-	var request tapRequest
+	request := tapRequest{sent: time.Now()}
 	switch m.Method {
 	case acp.MethodInitialize:
 		t.mu.Lock()
@@ -199,8 +200,8 @@ func (t *Tap) folder(root string) *tapFolder {
 	go func() {
 		defer close(folder.attached)
 		if hub, err := t.Attach(root); err == nil {
-			hub.addTapped(newOwned(hub.workspace, t.roster, model.HolderEditor, name))
-			folder.hub = hub
+			folder.holder = newOwned(hub.workspace, t.roster, model.HolderEditor, name)
+			hub.addTapped(folder.holder)
 		}
 	}()
 	return folder
@@ -227,7 +228,7 @@ func (t *Tap) noteResponse(m acp.Message) {
 	case <-request.folder.attached:
 	case <-time.After(attachWait):
 	}
-	t.changed(request.folder.root)
+	request.folder.whenAttached(func(holder *owned) { holder.opened(request.sent) })
 }
 
 func (t *Tap) changed(root string) {
@@ -237,9 +238,14 @@ func (t *Tap) changed(root string) {
 	t.mu.Lock()
 	folder := t.folders[root]
 	t.mu.Unlock()
+	folder.whenAttached(func(holder *owned) { holder.workspace.ownChanged() })
+}
+
+// whenAttached does skillpanel's own work away from the editor's messages.
+func (f *tapFolder) whenAttached(do func(*owned)) {
 	go func() {
-		if <-folder.attached; folder.hub != nil {
-			folder.hub.workspace.ownChanged()
+		if <-f.attached; f.holder != nil {
+			do(f.holder)
 		}
 	}()
 }

@@ -39,7 +39,7 @@ type terminalHolder struct {
 func terminals(workspace Workspace, nudger *nudger) []Holder {
 	var live []terminalRecord
 	for _, record := range readRecords[terminalRecord](qwenSessionDir(workspace.Env), "") {
-		if record.Kind == "tui" && safefile.Real(record.Cwd) == workspace.Root && isRunning(record.PID, record.ProcStart) {
+		if record.Kind == "tui" && workspace.isAt(record.Cwd) && isRunning(record.PID, record.ProcStart) {
 			live = append(live, record)
 		}
 	}

@@ -1,6 +1,7 @@
 // Package watch tells when files change, including files that do not exist yet
-// and files reached through links. It never misses a change silently: when the
-// system runs out of watches, it says so and falls back to a timer.
+// and files reached through links. When the system runs out of watches, it says so
+// and falls back to a timer. A network file system sends no event for a change
+// made on another machine.
 package watch
 
 import (
@@ -9,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -54,6 +56,7 @@ type Watcher struct {
 	dirs    map[string]*interest
 	stale   Topic // changed since the last Take
 	pending Topic // changed since the last callback
+	moved   []string
 	failure error
 }
 
@@ -76,7 +79,7 @@ func New(markerPath string, changed func(Topic)) *Watcher {
 	w := &Watcher{wake: make(chan struct{}, 1), closed: make(chan struct{}), dirs: map[string]*interest{}}
 	notify, err := fsnotify.NewWatcher()
 	if err != nil {
-		w.Fail(err)
+		w.fail(err)
 	} else {
 		w.notify, w.barrier = notify, newBarrier(notify, markerPath)
 		w.running.Go(w.receive)
@@ -154,17 +157,19 @@ func (w *Watcher) Name(dir, name string, topic Topic) {
 	w.mu.Unlock()
 	// A folder that is missing or closed to us is watched through its parent.
 	if !safefile.IsMissing(err) && !errors.Is(err, fs.ErrPermission) && !errors.Is(err, fsnotify.ErrClosed) {
-		w.Fail(err)
+		w.fail(err)
 	}
 }
 
 // Take reports whether anything under the topic has changed since the last Take,
-// counting changes whose events are still on their way. Calls must not overlap.
+// counting changes whose events are still on their way. No other call may overlap it.
 func (w *Watcher) Take(topic Topic) bool {
 	if w == nil {
 		return true
 	}
-	caughtUp := w.barrier.wait(w.closed)
+	// Only Linux reports every change, and in one queue with the barrier's event.
+	caughtUp := runtime.GOOS == "linux" && w.barrier.wait(w.closed)
+	w.dropMoved()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	changed := w.stale&topic != 0
@@ -172,8 +177,20 @@ func (w *Watcher) Take(topic Topic) bool {
 	return changed || !caughtUp || w.failure != nil
 }
 
-// Fail gives up on events, for the given cause, and turns to the timer.
-func (w *Watcher) Fail(cause error) {
+// dropMoved removes the watches on folders that have moved. Under its new path the
+// same folder would get the same watch, whose events carry the old path.
+func (w *Watcher) dropMoved() {
+	w.mu.Lock()
+	moved := slices.DeleteFunc(w.moved, func(dir string) bool { return w.dirs[dir] != nil && w.dirs[dir].armed })
+	w.moved = nil
+	w.mu.Unlock()
+	for _, dir := range moved {
+		_ = w.notify.Remove(dir) // it may have gone by itself
+	}
+}
+
+// fail gives up on events, for the given cause, and turns to the timer.
+func (w *Watcher) fail(cause error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.failure == nil {
@@ -250,7 +267,7 @@ func (w *Watcher) handle(event fsnotify.Event) {
 func (w *Watcher) disarmUnder(prefix string) {
 	for dir, in := range w.dirs {
 		if strings.HasPrefix(dir, prefix) {
-			in.armed = false
+			in.armed, w.moved = false, append(w.moved, dir)
 			w.mark(in.topics())
 		}
 	}

@@ -24,7 +24,7 @@ func TestWithoutWatchesItSaysSoAndTurnsToATimer(t *testing.T) {
 	changed := make(chan Topic, 16)
 	w := New(filepath.Join(t.TempDir(), "marker"), func(topic Topic) { changed <- topic })
 	defer w.Close()
-	w.Fail(syscall.ENOSPC)
+	w.fail(syscall.ENOSPC)
 	require.ErrorContains(t, w.Failure(), "files cannot be watched")
 	require.Equal(t, []Topic{everything, everything}, []Topic{<-changed, <-changed})
 	w.Take(Skills)

@@ -14,8 +14,8 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// MaxDepth is the deepest nesting that a document may have.
-const MaxDepth = 200
+// maxDepth is the deepest nesting that a document may have.
+const maxDepth = 200
 
 var byteOrderMark = []byte("\ufeff")
 
@@ -83,6 +83,9 @@ func (d *Document) scan() (masked []byte, blank bool, err error) {
 			if length < 0 {
 				return nil, false, d.errorAt(i, "a comment that is never closed")
 			}
+			if comment := masked[i : i+length]; bytes.HasPrefix(comment, []byte("//")) && bytes.ContainsAny(bytes.TrimSpace(comment), "\r\u2028\u2029") {
+				return nil, false, d.errorAt(i, "a comment with a stray line break in it (a lone carriage return, U+2028 or U+2029)")
+			}
 			if length > 0 {
 				copy(masked[i:], bytes.Repeat([]byte{' '}, length))
 				i += length - 1
@@ -95,8 +98,8 @@ func (d *Document) scan() (masked []byte, blank bool, err error) {
 				}
 			}
 		case '[', '{':
-			if depth++; depth > MaxDepth {
-				return nil, false, d.errorAt(i, fmt.Sprintf("nested more than %d levels deep", MaxDepth))
+			if depth++; depth > maxDepth {
+				return nil, false, d.errorAt(i, fmt.Sprintf("nested more than %d levels deep", maxDepth))
 			}
 		case ']', '}':
 			if depth--; previous >= 0 && masked[previous] == ',' {

@@ -22,8 +22,8 @@ type Contents struct {
 	Info fs.FileInfo // nil if there was no file
 }
 
-// ErrNotRegular is the cause of refusing a folder, pipe or device.
-var ErrNotRegular = errors.New("not a regular file")
+// errNotRegular is the cause of refusing a folder, pipe or device.
+var errNotRegular = errors.New("not a regular file")
 
 // IsMissing reports whether an error means that there is nothing at the path.
 func IsMissing(err error) bool {
@@ -46,7 +46,7 @@ func Open(path string) (*os.File, fs.FileInfo, error) {
 	}
 	info, err := file.Stat()
 	if err == nil && !info.Mode().IsRegular() {
-		err = &fs.PathError{Op: "read", Path: path, Err: ErrNotRegular}
+		err = &fs.PathError{Op: "read", Path: path, Err: errNotRegular}
 	}
 	if err != nil {
 		return nil, nil, errors.Join(err, file.Close())
@@ -83,7 +83,8 @@ const maxLinks = 40
 
 // Resolve follows every link in an absolute path. Unlike filepath.EvalSymlinks,
 // it also answers where a missing file would be. If visit is not nil, it is told
-// each name on which the answer depends: the links, and the last name reached.
+// each name on which the answer depends: the links, the folders that they lead
+// through, and the last name reached.
 func Resolve(path string, visit func(dir, name string)) (string, error) {
 	if visit == nil {
 		visit = func(string, string) {}
@@ -102,6 +103,9 @@ func Resolve(path string, visit func(dir, name string)) (string, error) {
 			}
 		}
 		if info.Mode()&fs.ModeSymlink == 0 {
+			if links > 0 && !strings.HasPrefix(path, next+string(filepath.Separator)) {
+				visit(resolved, name) // a link often leads into a checkout that is replaced whole
+			}
 			resolved = next
 			continue
 		}

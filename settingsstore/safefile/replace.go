@@ -39,11 +39,11 @@ func (g *Guard) Replace(old Contents, data []byte) (Contents, error) {
 		}
 		old.Info = current
 		if errors.Is(CheckWritable(g.target), fs.ErrPermission) {
-			return Contents{}, errors.New("the file is read-only") // a rename would replace it regardless
+			return Contents{}, errors.New("the file is read-only for this user; check its mode and owner") // a rename would replace it regardless
 		}
 	}
 	if err := CheckWritable(filepath.Dir(g.target)); errors.Is(err, fs.ErrPermission) {
-		return Contents{}, errors.New("its folder is read-only")
+		return Contents{}, errors.New("its folder is read-only for this user; check its mode and owner")
 	}
 	written, err := g.put(old, data)
 	if err != nil {

@@ -25,7 +25,7 @@ func deniesWriting(path string, info fs.FileInfo) bool {
 func copyAccess(file *os.File, oldPath string, old fs.FileInfo) error {
 	owner := old.Sys().(*syscall.Stat_t)
 	if err := file.Chown(int(owner.Uid), int(owner.Gid)); err != nil {
-		return fmt.Errorf("cannot keep the file's owner (%d:%d): %s", owner.Uid, owner.Gid, Cause(err))
+		return fmt.Errorf("cannot keep the file's owner (%d:%d): %s; make the file yours, or toggle as its owner", owner.Uid, owner.Gid, Cause(err))
 	}
 	copyAttributes(file, oldPath)
 	return file.Chmod(old.Mode())

@@ -1,11 +1,13 @@
 package safefile
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sys/windows"
 )
 
 // folderLock uses a side file, because Windows cannot lock a folder.
@@ -24,3 +26,12 @@ func copyAccess(*os.File, string, fs.FileInfo) error { return nil }
 
 // syncFolder has nothing to do: Windows cannot flush a folder.
 func syncFolder(string) error { return nil }
+
+// swapIn starts over while a reader has the file open, which makes Windows refuse the rename.
+func swapIn(temp, target string, _, _ Contents) error {
+	err := os.Rename(temp, target)
+	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) || errors.Is(err, windows.ERROR_ACCESS_DENIED) {
+		return ErrChanged
+	}
+	return err
+}

@@ -2,8 +2,9 @@
 import { deepEqual, equal, match, ok, rejects } from 'node:assert/strict';
 import { createRequire } from 'node:module';
 
+setTimeout(() => { throw new Error('timed out'); }, 60_000).unref();
 const [qwen, baseUrl, otherFolder] = process.argv.slice(2);
-const { DaemonClient } = createRequire(qwen)('@qwen-code/sdk');
+const { DaemonClient, DaemonSessionClient } = createRequire(qwen)('@qwen-code/sdk');
 const daemon = new DaemonClient({ baseUrl, token: process.env.QWEN_SERVER_TOKEN });
 const { workspaceCwd } = await daemon.capabilities();
 
@@ -36,6 +37,13 @@ match(said, /audit is disabled/);
 deepEqual(change, ['missing', clientId]);
 await daemon.cancel(sessionId);
 await daemon.closeSession(sessionId);
+
+// A session client asks for everything since its session began.
+const session = await DaemonSessionClient.createOrAttach(daemon, { workspaceCwd });
+for await (const { type } of session.events()) {
+  equal(type, 'session_update');
+  break;
+}
 
 const other = daemon.workspaceById((await daemon.addWorkspace(otherFolder)).id);
 equal((await other.setWorkspaceSkillEnabled('diagram', false)).changed, true);
