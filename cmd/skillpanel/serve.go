@@ -142,8 +142,8 @@ func (a *app) serve(ctx context.Context, f serveFlags) error {
 		}
 	}
 	server, served := httpapi.New(d, config), make(chan error, 1)
-	go func() { served <- server.Serve(listener) }()
 	log.InfoContext(ctx, "listening", "address", listener.Addr().String(), "tls", f.tlsCert != "", "tokenFrom", tokenSource, "workspaces", len(d.Workspaces()))
+	go func() { served <- server.Serve(listener) }()
 	select {
 	case err = <-served:
 	case <-ctx.Done():
