@@ -9,58 +9,100 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/skillpanel/skillpanel/daemon/daemontest"
-	"github.com/skillpanel/skillpanel/daemon/sandbox"
 	"github.com/skillpanel/skillpanel/model"
 )
 
-// BenchmarkVersusQwen runs both programs, one after the other, on the same workspaces.
-// Each cell of its table is Qwen Code's median, ours, and the ratio.
+// BenchmarkVersusQwen runs both programs on twin workspaces. Each cell of its
+// table is Qwen Code's median, ours, and the ratio.
 func BenchmarkVersusQwen(b *testing.B) {
 	var r results
 	for _, size := range sizes(20, 500, 5000) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			p := withQwen(newProject(b))
-			p.Generate(size)
-			p.compare(b, &r, fmt.Sprint(size, " skills"))
+			compare(b, &r, fmt.Sprint(size, " skills"), func(p project) { p.Generate(size) })
 		})
 	}
-	b.Run("corpus", func(b *testing.B) {
-		if p := withQwen(newProject(b)); p.addCorpus() {
-			p.compare(b, &r, "Corpus")
-		}
-	})
+	if os.Getenv("SKILLPANEL_CORPUS") != "" {
+		b.Run("corpus", func(b *testing.B) { compare(b, &r, "Corpus", func(p project) { p.addCorpus() }) })
+	}
 	r.print()
 }
 
-// contestant is how to start one of the two programs.
+// contestant is one of the two programs, in a workspace of its own.
 type contestant struct {
-	launch func(int) time.Duration
-	serve  func(port string) *exec.Cmd
+	qwenProject
+	routes
+	launch       func(int) time.Duration
+	serveCommand func(port string) *exec.Cmd
+	daemon       *exec.Cmd
 }
 
-type measurement struct {
-	name  string
-	value float64
-}
-
-func (p qwenProject) compare(b *testing.B, r *results, column string) {
-	var names []string
-	for _, row := range runJSON[model.SkillList](p.project, "list").Skills {
+func newContestant(b *testing.B, fill func(project)) *contestant {
+	c := &contestant{qwenProject: withQwen(newProject(b))}
+	fill(c.project)
+	for _, row := range runJSON[model.SkillList](c.project, "list").Skills {
 		if row.Level == model.LevelProject {
-			names = append(names, row.Name)
+			c.names = append(c.names, row.Name)
 		}
 	}
-	theirs := p.measure(contestant{p.timeQwenLaunch, p.qwenServeCommand}, names)
-	ours := p.measure(contestant{p.timeLaunch, func(port string) *exec.Cmd { return p.serveCommand("--listen", "127.0.0.1:"+port) }}, names)
+	return c
+}
+
+func compare(b *testing.B, r *results, column string, fill func(project)) {
+	theirs, ours := newContestant(b, fill), newContestant(b, fill)
+	theirs.launch, theirs.serveCommand = theirs.timeQwenLaunch, theirs.qwenServeCommand
+	ours.launch = ours.timeLaunch
+	ours.serveCommand = func(port string) *exec.Cmd { return ours.project.serveCommand("--listen", "127.0.0.1:"+port) }
 	r.columns = append(r.columns, column)
-	for i, m := range theirs {
-		r.set(m.name, fmt.Sprintf("%s / %s, **%sx**", figure(m.value), figure(ours[i].value), figure(m.value/ours[i].value)))
+	report := func(row string, their, our float64) {
+		r.set(row, fmt.Sprintf("%s / %s, **%sx**", figure(their), figure(our), figure(their/our)))
 	}
-	r.setTime("One durable write, ms", sample(200, timed(durableWrite(b, p.Root))).median())
+	// They take turns, so that a slow spell of the disk or the processor hits both.
+	race := func(row string, turns, count int, measure func(*contestant) func(int) time.Duration) {
+		var times [2]samples
+		for range turns {
+			for side, c := range []*contestant{theirs, ours} {
+				time.Sleep(100 * time.Millisecond) // for the other's work in the background to end
+				times[side] = append(times[side], sample(count, measure(c))...)
+			}
+		}
+		slices.Sort(times[0])
+		slices.Sort(times[1])
+		report(row+", ms", inMillis(times[0].median()), inMillis(times[1].median()))
+	}
+	request := func(row string, turns int, do func(routes, int)) {
+		race(row, turns, 19, func(c *contestant) func(int) time.Duration { return timed(func(i int) { do(c.routes, i) }) })
+	}
+
+	syscall.Sync() // or the new skills would be flushed during the first toggles
+	race("Launch to skills on screen", 1, 5, func(c *contestant) func(int) time.Duration { return c.launch })
+	race("`serve` start to a full list", 1, 5, func(c *contestant) func(int) time.Duration { return c.timeStart })
+	for _, c := range []*contestant{theirs, ours} {
+		c.startDaemon()
+	}
+	time.Sleep(5 * time.Second) // Qwen Code goes on starting for a while after it answers
+	request("List", 10, routes.list)
+	request("Toggle, no sessions", 10, routes.toggle)
+	request("Toggle, then list", 5, routes.toggleThenList)
+	request("Batch of 100", 5, routes.batch)
+	report("Daemon memory, MB", largestResidentMB(theirs.daemon.Process.Pid), largestResidentMB(ours.daemon.Process.Pid))
+
+	if len(ours.names) <= 500 {
+		for _, c := range []*contestant{theirs, ours} {
+			for range 8 {
+				daemontest.Connect(b, c.url).Open()
+			}
+		}
+		time.Sleep(3 * time.Second)
+		request("Toggle with 8 Qwen Code sessions", 2, routes.toggle)
+	}
+	r.setTime("One durable write, ms", sample(200, timed(durableWrite(b, ours.Root))).median())
+	stop(theirs.daemon)
+	stop(ours.daemon)
 }
 
 // timeQwenLaunch types /skills as soon as Qwen Code will take it.
@@ -71,47 +113,21 @@ func (p qwenProject) timeQwenLaunch(int) time.Duration {
 	return s.until("the list", shows(firstRow)).Sub(s.began)
 }
 
-func (p qwenProject) measure(c contestant, names []string) (all []measurement) {
-	add := func(name string, times samples) {
-		all = append(all, measurement{name + ", ms", inMillis(times.median())})
+func (c *contestant) timeStart(int) time.Duration {
+	defer func() { stop(c.daemon) }()
+	return c.startDaemon()
+}
+
+func (c *contestant) startDaemon() time.Duration {
+	port := freePort()
+	c.daemon, c.url = c.serveCommand(port), "http://127.0.0.1:"+port
+	began := time.Now()
+	for c.start(c.daemon); ; time.Sleep(time.Millisecond) {
+		// No row is as short as 100 bytes, so less than this is not the full list.
+		if size, err := fetch(c.url+"/workspace/skills", ""); err == nil && size > int64(100*len(c.names)) {
+			return time.Since(began)
+		}
 	}
-	p.Remove(sandbox.Settings)
-	add("Launch to skills on screen", sample(5, c.launch))
-
-	var cmd *exec.Cmd
-	http := routes{names: names}
-	add("`serve` start to a full list", sample(5, func(int) time.Duration {
-		if cmd != nil {
-			stop(cmd)
-		}
-		port := freePort()
-		cmd, http.url = c.serve(port), "http://127.0.0.1:"+port
-		began := time.Now()
-		for p.start(cmd); ; time.Sleep(time.Millisecond) {
-			// No row is as short as 100 bytes, so less than this is not the full list.
-			if size, err := fetch(http.url+"/workspace/skills", ""); err == nil && size > int64(100*len(names)) {
-				return time.Since(began)
-			}
-		}
-	}))
-	defer stop(cmd)
-
-	time.Sleep(5 * time.Second) // Qwen Code goes on starting for a while after it answers
-	add("List", sample(199, timed(http.list)))
-	add("Toggle, no sessions", sample(99, timed(http.toggle)))
-	add("Toggle, then list", sample(49, timed(http.toggleThenList)))
-	add("Batch of 100", sample(49, timed(http.batch)))
-	all = append(all, measurement{"Daemon memory, MB", largestResidentMB(cmd.Process.Pid)})
-
-	if len(names) <= 500 {
-		remote := daemontest.Connect(p.T, http.url)
-		for range 8 {
-			remote.Open()
-		}
-		time.Sleep(3 * time.Second)
-		add("Toggle with 8 Qwen Code sessions", sample(29, timed(http.toggle)))
-	}
-	return all
 }
 
 // largestResidentMB is the size of the daemon itself. It leaves out any launcher
