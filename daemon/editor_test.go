@@ -3,6 +3,7 @@ package daemon_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"runtime"
 	"strings"
 	"sync"
@@ -37,6 +38,23 @@ func TestASaveAtAnyStepOfOurWriteSurvivesWithOurChange(t *testing.T) {
 			})
 		}
 	}
+}
+
+// An editor can be held up between finding the file and opening it, and then writes
+// to the file that we have replaced. A hard link reaches that file just as it would.
+func TestASaveIntoTheFileJustReplacedSurvives(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux can exchange two files")
+	}
+	p := daemontest.NewProject(t)
+	p.Save(sandbox.Settings, `{"model": "old"}`)
+	require.NoError(t, os.Link(p.Path(sandbox.Settings), p.Path("found")))
+	s := p.Serve(at(safefile.StepSyncFolder, sync.OnceValue(func() error {
+		p.Write("found", `{"model": "new"}`)
+		return nil
+	})))
+	s.Toggle(false, "a")
+	require.JSONEq(t, `{"model": "new", "skills": {"disabled": ["a"]}}`, p.Read(sandbox.Settings))
 }
 
 // This measures the one thing that a lock cannot promise. Each round races one

@@ -49,15 +49,17 @@ func (g *Guard) Replace(old Contents, data []byte) (Contents, error) {
 	if err != nil {
 		return Contents{}, err
 	}
+	defer os.Remove(g.tempPath())
 	if err := g.step(StepSyncFolder, func() error { return syncFolder(filepath.Dir(g.target)) }); err != nil {
 		// The caller will report a failure, so the change must not stand.
 		if old.Info == nil {
 			return Contents{}, errors.Join(err, os.Remove(g.target))
 		}
+		_ = os.Remove(g.tempPath()) // the replaced file, if it was kept
 		_, undoErr := g.put(written, old.Data)
 		return Contents{}, errors.Join(err, undoErr)
 	}
-	return written, nil
+	return written, keepLateSave(g.tempPath(), g.target, old, written)
 }
 
 // makeFolder makes the path's own folder, never the missing folder that a link
@@ -75,22 +77,25 @@ func (g *Guard) makeFolder() error {
 	return ErrChanged
 }
 
+// put may leave the replaced file at the temporary path, but only if it succeeds.
 func (g *Guard) put(old Contents, data []byte) (Contents, error) {
 	info, err := g.writeTemp(old, data)
 	if errors.Is(err, fs.ErrExist) || IsMissing(err) {
 		return Contents{}, ErrChanged // the folder was replaced under the lock
 	}
-	defer os.Remove(g.tempPath())
-	if err != nil {
-		return Contents{}, err
-	}
 	written := Contents{data, info}
-	return written, g.step(StepRename, func() error {
-		if !g.stillGuards() || !holds(g.target, old) {
-			return ErrChanged
-		}
-		return swapIn(g.tempPath(), g.target, old, written)
-	})
+	if err == nil {
+		err = g.step(StepRename, func() error {
+			if !g.stillGuards() || !holds(g.target, old) {
+				return ErrChanged
+			}
+			return swapIn(g.tempPath(), g.target, old, written)
+		})
+	}
+	if err != nil {
+		_ = os.Remove(g.tempPath())
+	}
+	return written, err
 }
 
 func (g *Guard) writeTemp(old Contents, data []byte) (info fs.FileInfo, err error) {

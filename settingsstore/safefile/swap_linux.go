@@ -17,8 +17,7 @@ func swapIn(temp, target string, old, written Contents) error {
 	if old.Info == nil {
 		flags = unix.RENAME_NOREPLACE
 	}
-	rename := func() error { return unix.Renameat2(unix.AT_FDCWD, temp, unix.AT_FDCWD, target, flags) }
-	switch err := rename(); {
+	switch err := unix.Renameat2(unix.AT_FDCWD, temp, unix.AT_FDCWD, target, flags); {
 	case errors.Is(err, unix.EEXIST), errors.Is(err, unix.ENOENT):
 		return ErrChanged
 	case errors.Is(err, unix.EINVAL), errors.Is(err, errors.ErrUnsupported):
@@ -26,14 +25,25 @@ func swapIn(temp, target string, old, written Contents) error {
 	case err != nil || old.Info == nil:
 		return err
 	}
+	return putBackIfSaved(temp, target, old, written)
+}
+
+// keepLateSave looks at the replaced file once more, for a program that had found
+// it before the exchange but was held up in opening it.
+func keepLateSave(temp, target string, old, written Contents) error {
+	if replaced, err := os.Lstat(temp); err == nil && os.SameFile(replaced, old.Info) {
+		return putBackIfSaved(temp, target, old, written)
+	}
+	return nil
+}
+
+func putBackIfSaved(temp, target string, old, written Contents) error {
 	if untouched(temp, old) {
 		return nil
 	}
-	if err := rename(); err != nil {
-		return errors.Join(ErrChanged, os.Rename(temp, target))
-	}
-	if !untouched(temp, written) {
-		// A second save landed between the two exchanges, and it is the newer one.
+	err := unix.Renameat2(unix.AT_FDCWD, temp, unix.AT_FDCWD, target, unix.RENAME_EXCHANGE)
+	// A second save that landed between the two exchanges is the newer one.
+	if err != nil || !untouched(temp, written) {
 		return errors.Join(ErrChanged, os.Rename(temp, target))
 	}
 	return ErrChanged

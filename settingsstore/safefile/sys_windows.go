@@ -35,3 +35,6 @@ func swapIn(temp, target string, _, _ Contents) error {
 	}
 	return err
 }
+
+// keepLateSave has nothing to do: the rename has destroyed the replaced file.
+func keepLateSave(_, _ string, _, _ Contents) error { return nil }
