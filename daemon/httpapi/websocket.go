@@ -125,8 +125,7 @@ func (c *batchingConn) inOneWrite(writes func() error) error {
 	err := writes()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.batch = nil; err == nil {
-		_, err = batch.WriteTo(c.Conn)
-	}
-	return err
+	c.batch = nil
+	_, flushErr := batch.WriteTo(c.Conn) // even after an error, since the library's answer to a close may be in it
+	return errors.Join(err, flushErr)
 }
