@@ -20,7 +20,7 @@ func (a *app) agentCommand() *cobra.Command {
 		Use: "agent", Short: "Run the built-in ACP agent, which has skills but no model, on stdio", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			signal.Reset() // it has nothing to tidy up
-			return agent.Run(command.Context(), a.env, version(), a.stdin, a.stdout)
+			return agent.Run(command.Context(), a.env, a.stdin, a.stdout)
 		},
 	}
 }

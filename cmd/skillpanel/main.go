@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillpanel/skillpanel/cmd/skillpanel/quietterm"
+	"github.com/skillpanel/skillpanel/model"
 	"github.com/skillpanel/skillpanel/settingsstore"
 )
 
@@ -90,7 +90,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: "skillpanel shows which skills a Qwen Code workspace has and why each is on or off, and turns\n" +
 			"them on and off, also in agents that are already running.\n\n" +
 			"With no command it opens the panel or, with no terminal, prints the list.",
-		Version:          version(),
+		Version:          model.Version(),
 		SilenceErrors:    true,
 		SilenceUsage:     true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
@@ -111,11 +111,4 @@ func (a *app) rootCommand() *cobra.Command {
 		root.AddCommand(extra())
 	}
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

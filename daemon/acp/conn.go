@@ -29,8 +29,9 @@ const maxMessage = 256 << 20
 // ErrClosed means that the peer has gone.
 var ErrClosed = errors.New("the agent has gone")
 
-// JSON-RPC error codes.
+// Error codes of JSON-RPC and ACP.
 const (
+	CodeNotFound       = -32002
 	CodeMethodNotFound = -32601
 	CodeInvalidParams  = -32602
 	CodeInternal       = -32603

@@ -1,6 +1,10 @@
 package acp
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/skillpanel/skillpanel/model"
+)
 
 // ProtocolVersion is the version of ACP that we speak.
 const ProtocolVersion = 1
@@ -32,10 +36,14 @@ type Implementation struct {
 	Version string `json:"version"`
 }
 
+// Self is this program.
+func Self() Implementation { return Implementation{"skillpanel", model.Version()} }
+
 // InitializeParams offers the agent no files and no terminals.
 type InitializeParams struct {
-	ProtocolVersion    int      `json:"protocolVersion"`
-	ClientCapabilities struct{} `json:"clientCapabilities"`
+	ProtocolVersion    int            `json:"protocolVersion"`
+	ClientInfo         Implementation `json:"clientInfo"`
+	ClientCapabilities struct{}       `json:"clientCapabilities"`
 }
 
 // NewSessionParams opens a session.

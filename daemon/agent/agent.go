@@ -19,19 +19,18 @@ import (
 )
 
 type agent struct {
-	env     settingsstore.Env
-	version string
-	conn    *acp.Conn
-	turns   sync.WaitGroup
+	env   settingsstore.Env
+	conn  *acp.Conn
+	turns sync.WaitGroup
 
 	// Only the goroutine that reads requests touches this.
 	sessions map[string]*session
 }
 
 // Run serves one client until its input ends.
-func Run(ctx context.Context, env settingsstore.Env, version string, input io.Reader, output io.Writer) error {
+func Run(ctx context.Context, env settingsstore.Env, input io.Reader, output io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
-	a := &agent{env: env, version: version, conn: acp.NewConn(output), sessions: map[string]*session{}}
+	a := &agent{env: env, conn: acp.NewConn(output), sessions: map[string]*session{}}
 	err := a.conn.Serve(input, func(m acp.Message) {
 		_ = a.handle(ctx, m) // only a client that has gone fails this, and then the input ends too
 	})
@@ -56,7 +55,7 @@ func (a *agent) handle(ctx context.Context, m acp.Message) error {
 	switch m.Method {
 	case acp.MethodInitialize:
 		return acp.Reply(ctx, a.conn, m, initializeResult{
-			ProtocolVersion: acp.ProtocolVersion, AgentInfo: acp.Implementation{Name: "skillpanel", Version: a.version}, AuthMethods: []struct{}{},
+			ProtocolVersion: acp.ProtocolVersion, AgentInfo: acp.Self(), AuthMethods: []struct{}{},
 		})
 	case acp.MethodNew:
 		return a.open(ctx, m)
@@ -72,7 +71,7 @@ func (a *agent) handle(ctx context.Context, m acp.Message) error {
 func (a *agent) handleInSession(ctx context.Context, m acp.Message) error {
 	s := a.sessions[m.Params.Get("sessionId").Str]
 	if s == nil {
-		return acp.Refuse(ctx, a.conn, m, acp.CodeInvalidParams, "unknown session")
+		return acp.Refuse(ctx, a.conn, m, acp.CodeNotFound, "unknown session")
 	}
 	s.cancelTurn()
 	switch m.Method {

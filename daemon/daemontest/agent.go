@@ -2,6 +2,7 @@ package daemontest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -16,24 +17,26 @@ import (
 	"github.com/skillpanel/skillpanel/settingsstore"
 )
 
-// Cue is what the test agent does when it is asked to refresh.
+// Cue is what the test agent does out of the ordinary, mostly when it is asked to refresh.
 type Cue string
 
 // The cues.
 const (
-	Behave     Cue = ""
-	Hang       Cue = "hang"                    // until the cue changes
-	OpenSlowly Cue = "hold back a new session" // likewise, having read the settings
-	Crash      Cue = "crash"
-	Refuse     Cue = "refuse"
-	FailOne    Cue = "fail the oldest session"
-	Pretend    Cue = "report success without reloading"
+	Behave      Cue = ""
+	Hang        Cue = "hang"                    // until the cue changes
+	OpenSlowly  Cue = "hold back a new session" // likewise, having read the settings
+	AskSlowly   Cue = "hold back a request for permission"
+	CannotClose Cue = "do not offer to close sessions"
+	Crash       Cue = "crash"
+	Refuse      Cue = "refuse"
+	FailOne     Cue = "fail the oldest session"
+	Pretend     Cue = "report success without reloading"
 )
 
-// HeldFile appears under the root once OpenSlowly has held a session back.
+// HeldFile appears under the root once a cue has held a message back.
 const HeldFile = "held"
 
-const agentArgument, cueFile, refreshLog = "cued-agent", "cue", "refreshes"
+const agentArgument, cueFile, messageLog = "cued-agent", "cue", "messages"
 
 // AgentCommand runs the test binary as the built-in agent behind a filter that
 // follows cues. The package's TestMain must call RunAgentIfAsked.
@@ -44,8 +47,19 @@ func (p *Project) AgentCommand() []string {
 // Cue tells the project's agents what to do from now on.
 func (p *Project) Cue(cue Cue) { p.Save(cueFile, string(cue)) }
 
+// Received returns the params of every call of a method to the project's agents.
+// With no method, it returns the results that they were given.
+func (p *Project) Received(method string) (bodies []string) {
+	for line := range strings.Lines(p.Read(messageLog)) {
+		if m := acp.Parse([]byte(line)); m.Method == method {
+			bodies = append(bodies, cmp.Or(m.Params.Raw, m.Result.Raw))
+		}
+	}
+	return bodies
+}
+
 // Refreshes returns the params of every refresh that the project's agents were asked for.
-func (p *Project) Refreshes() []string { return strings.Fields(p.Read(refreshLog)) }
+func (p *Project) Refreshes() []string { return p.Received(acp.MethodRefresh) }
 
 // RefreshCount is the number of Refreshes.
 func (p *Project) RefreshCount() int { return len(p.Refreshes()) }
@@ -64,7 +78,7 @@ func RunAgentIfAsked() {
 			return err
 		}))
 	}()
-	if err := agent.Run(context.Background(), settingsstore.NewEnv(os.Environ()), "test", input, a); err != nil {
+	if err := agent.Run(context.Background(), settingsstore.NewEnv(os.Environ()), input, a); err != nil {
 		os.Exit(1)
 	}
 	os.Exit(0)
@@ -91,13 +105,13 @@ func (a *cuedAgent) waitOut(cue Cue) {
 
 // filter returns what the agent is to see of a line from its client.
 func (a *cuedAgent) filter(line []byte) []byte {
+	log := Must(os.OpenFile(filepath.Join(a.root, messageLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
+	defer log.Close()
+	Must(log.Write(line))
 	m := acp.Parse(line)
 	if m.Method != acp.MethodRefresh {
 		return line
 	}
-	log := Must(os.OpenFile(filepath.Join(a.root, refreshLog), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600))
-	defer log.Close()
-	Must(fmt.Fprintln(log, m.Params.Raw))
 	a.waitOut(Hang)
 
 	a.mu.Lock()
@@ -121,10 +135,14 @@ func (a *cuedAgent) filter(line []byte) []byte {
 
 // Write passes on one message of the agent.
 func (a *cuedAgent) Write(line []byte) (int, error) {
-	result := acp.Parse(line).Result
-	if result.Get("sessionId").Exists() && a.cue() == OpenSlowly {
+	m := acp.Parse(line)
+	result := m.Result
+	switch cue := a.cue(); {
+	case cue == OpenSlowly && result.Get("sessionId").Exists(), cue == AskSlowly && m.Method == acp.MethodPermission:
 		Must(0, os.WriteFile(filepath.Join(a.root, HeldFile), nil, 0o600))
-		a.waitOut(OpenSlowly)
+		a.waitOut(cue)
+	case cue == CannotClose:
+		line = bytes.Replace(line, []byte(`"close":{}`), nil, 1)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -155,7 +155,7 @@ func (c *Child) ensureRunning(ctx context.Context) (*owned, error) {
 		return nil, err
 	}
 
-	result, err := acp.Call(ctx, p.conn, acp.MethodInitialize, acp.InitializeParams{ProtocolVersion: acp.ProtocolVersion})
+	result, err := acp.Call(ctx, p.conn, acp.MethodInitialize, acp.InitializeParams{ProtocolVersion: acp.ProtocolVersion, ClientInfo: acp.Self()})
 	if version := result.Get("protocolVersion").Int(); err == nil && version != acp.ProtocolVersion {
 		err = fmt.Errorf("it speaks version %d of ACP, not %d", version, acp.ProtocolVersion)
 	}
@@ -168,7 +168,7 @@ func (c *Child) ensureRunning(ctx context.Context) (*owned, error) {
 	if c.process != p {
 		return nil, acp.ErrClosed
 	}
-	c.holder = holder
+	c.holder, holder.roster.canClose = holder, result.Get("agentCapabilities.sessionCapabilities.close").IsObject()
 	return holder, nil
 }
 

@@ -14,12 +14,15 @@ import (
 
 // roster is the sessions of one running agent, and what each last said it offers.
 type roster struct {
-	conn *acp.Conn
+	conn     *acp.Conn
+	canClose bool // set before the first session opens
 
 	mu   sync.Mutex
 	open []rosterEntry
 	// An agent may list a session's commands before it answers the request that opens it.
 	offers map[string]*offer
+	// abandoned is whether the agent still holds a session that we have dropped.
+	abandoned bool
 }
 
 type rosterEntry struct{ id, root string }
@@ -87,6 +90,12 @@ func (r *roster) remove(id string) (root string) {
 	return root
 }
 
+func (r *roster) noteAbandoned() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.abandoned = true
+}
+
 // in returns the sessions in a folder, and whether the agent has no others.
 func (r *roster) in(root string) (ids []string, all bool) {
 	r.mu.Lock()
@@ -96,7 +105,7 @@ func (r *roster) in(root string) (ids []string, all bool) {
 			ids = append(ids, entry.id)
 		}
 	}
-	return ids, len(ids) == len(r.open)
+	return ids, len(ids) == len(r.open) && !r.abandoned
 }
 
 func (r *roster) offerOf(id string) *offer {

@@ -23,6 +23,8 @@ const (
 	maxClients       = 1024
 )
 
+var withdrawn = model.PermissionOutcome{Outcome: "cancelled"}
+
 // Session is one session of our own child.
 type Session struct {
 	// Events is the session's stream.
@@ -38,6 +40,7 @@ type Session struct {
 	prompts     int           // running or queued
 	lastTurn    chan struct{} // closed when the newest prompt has ended
 	cancels     int
+	cancelling  bool // a cancelled turn has not ended yet
 	permissions map[string]acp.Message
 }
 
@@ -135,7 +138,7 @@ func (s *Session) Prompt(prompt json.RawMessage, clientID string) (model.PromptA
 		}
 		stopReason, err := s.runTurn(prompt, cancels)
 		s.mu.Lock()
-		s.prompts--
+		s.prompts, s.cancelling = s.prompts-1, false
 		s.mu.Unlock()
 		if err != nil {
 			s.publish(model.EventTurnError, clientID, model.SessionEvent{PromptID: accepted.PromptID, Message: err.Error()})
@@ -165,12 +168,12 @@ func (s *Session) runTurn(prompt json.RawMessage, cancelsWhenQueued int) (stopRe
 // Cancel stops the turn and those queued, and withdraws open requests for permission.
 func (s *Session) Cancel(ctx context.Context) error {
 	s.mu.Lock()
-	s.cancels++
+	s.cancels, s.cancelling = s.cancels+1, s.prompts > 0
 	open := slices.Collect(maps.Keys(s.permissions))
 	s.mu.Unlock()
 	err := acp.Notify(ctx, s.roster.conn, acp.MethodCancel, acp.SessionRef{SessionID: s.id})
 	for _, requestID := range open {
-		_ = s.Answer(ctx, requestID, model.PermissionOutcome{Outcome: "cancelled"}) // someone else was first
+		_ = s.Answer(ctx, requestID, withdrawn) // someone else was first
 	}
 	return err
 }
@@ -181,8 +184,13 @@ func (s *Session) askPermission(m acp.Message) {
 	}
 	requestID := uuid.NewString()
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.cancelling {
+		// The request crossed our cancel. The reply is not made in line, or it could stop our reading.
+		go acp.Reply(context.Background(), s.roster.conn, m, model.PermissionAnswer{Outcome: withdrawn}) //nolint:errcheck // the agent has gone
+		return
+	}
 	s.permissions[requestID] = m
-	s.mu.Unlock()
 	s.publish(model.EventPermissionRequest, "", model.SessionEvent{
 		RequestID: requestID, ToolCall: []byte(m.Params.Get("toolCall").Raw), Options: []byte(m.Params.Get("options").Raw),
 	})
@@ -220,8 +228,12 @@ func (s *Session) Answer(ctx context.Context, requestID string, outcome model.Pe
 func (s *Session) Close(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, s.child.workspace.Deadline)
 	defer cancel()
-	if s.Cancel(ctx) == nil {
-		_, _ = acp.Call(ctx, s.roster.conn, acp.MethodClose, acp.SessionRef{SessionID: s.id}) // optional in ACP
+	err := s.Cancel(ctx)
+	if err == nil && s.roster.canClose {
+		_, err = acp.Call(ctx, s.roster.conn, acp.MethodClose, acp.SessionRef{SessionID: s.id})
+	}
+	if err != nil || !s.roster.canClose {
+		s.roster.noteAbandoned()
 	}
 	s.child.forget(s)
 	s.end(model.EventSessionClosed, "client_close")
