@@ -82,6 +82,14 @@ func TestSavingOverAProfileKeepsItsCommentsAndNamesFromOtherMachines(t *testing.
 	require.Contains(t, p.Read(profilesFile), "/* why */")
 }
 
+func TestOnlyTheFirstTenOdditiesOfAFileAreReported(t *testing.T) {
+	p := daemontest.NewProject(t)
+	p.Declare(sandbox.Settings, `"disabledLevels": ["first"`+strings.Repeat(`, "x"`, 1000)+"]")
+	problems := p.Serve().List().Errors
+	require.Len(t, problems, 10)
+	require.Equal(t, `"first" is not a level`, problems[0].Cause)
+}
+
 func TestTheDoctorFindsSettingsThatDoNothing(t *testing.T) {
 	p := daemontest.NewProject(t, "a")
 	s := p.Serve()

@@ -106,6 +106,9 @@ func discardedByQwen(scope model.Scope, file *source) *model.Problem {
 // oddities finds settings about skills that look as if they work, and do not.
 func oddities(file *source) (found []model.Problem) {
 	odd := func(node jsonc.Node, cause, remedy string) {
+		if len(found) == maxOddities {
+			return // finding a column takes as long as its line, and a file may be one line
+		}
 		problem := problemAt(file.path, node.Error(cause), remedy)
 		problem.Severity = model.Odd
 		found = append(found, problem)
@@ -126,7 +129,7 @@ func oddities(file *source) (found []model.Problem) {
 			odd(node, fmt.Sprintf("%.40q is not a level", node.Text()), "Use project, user, extension or bundled")
 		}
 	}
-	return found[:min(len(found), maxOddities)]
+	return found
 }
 
 const maxOddities = 10
