@@ -29,7 +29,7 @@ func TestASaveAtAnyStepOfOurWriteSurvivesWithOurChange(t *testing.T) {
 			t.Run(name+" "+string(step), func(t *testing.T) {
 				p := daemontest.NewProject(t)
 				p.Save(sandbox.Settings, `{"model": "old"}`)
-				s := p.Serve(at(step, sync.OnceValue(func() error {
+				s := p.Serve(daemontest.At(step, sync.OnceValue(func() error {
 					save(p, sandbox.Settings, `{"model": "new"}`)
 					return nil
 				})))
@@ -49,7 +49,7 @@ func TestASaveIntoTheFileJustReplacedSurvives(t *testing.T) {
 	p := daemontest.NewProject(t)
 	p.Save(sandbox.Settings, `{"model": "old"}`)
 	require.NoError(t, os.Link(p.Path(sandbox.Settings), p.Path("found")))
-	s := p.Serve(at(safefile.StepSyncFolder, sync.OnceValue(func() error {
+	s := p.Serve(daemontest.At(safefile.StepSyncFolder, sync.OnceValue(func() error {
 		p.Write("found", `{"model": "new"}`)
 		return nil
 	})))
@@ -65,7 +65,7 @@ func TestSavesThatRaceOurWriteAreAlmostNeverLost(t *testing.T) {
 			p := daemontest.NewProject(t)
 			p.Save(sandbox.Settings, "{}")
 			about := make(chan struct{}, 1)
-			s := p.Serve(at(safefile.StepRename, func() error {
+			s := p.Serve(daemontest.At(safefile.StepRename, func() error {
 				select {
 				case about <- struct{}{}:
 				default:

@@ -34,7 +34,7 @@ func TestAFailedWriteChangesNothingRefreshesNothingAndPublishesNothing(t *testin
 					p.Save(sandbox.Settings, before)
 				}
 				var repaired atomic.Bool
-				s := p.Serve(at(step, func() error {
+				s := p.Serve(daemontest.At(step, func() error {
 					if repaired.Load() {
 						return nil
 					}

@@ -8,26 +8,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/skillpanel/skillpanel/daemon"
 	"github.com/skillpanel/skillpanel/daemon/daemontest"
-	"github.com/skillpanel/skillpanel/settingsstore/safefile"
 )
 
 func TestMain(m *testing.M) {
 	daemontest.RunAgentIfAsked()
 	goleak.VerifyTestMain(m)
-}
-
-// at runs a function before one step of every write.
-func at(step safefile.Step, do func() error) func(*daemon.Options) {
-	return func(o *daemon.Options) {
-		o.BeforeWriteStep = func(reached safefile.Step) error {
-			if reached != step {
-				return nil
-			}
-			return do()
-		}
-	}
 }
 
 func tryToggle(t *testing.T, s *daemontest.Server, name string) error {

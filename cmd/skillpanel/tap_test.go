@@ -112,7 +112,7 @@ func TestASessionThatWasOpeningBehindTheTapCatchesUp(t *testing.T) {
 	daemontest.Must(fmt.Fprintf(e.toAgent, `{"id": 9, "method": "session/new", "params": {"cwd": %q}}`+"\n", p.Workspace))
 	daemontest.Await(t, true, func() bool {
 		announced, _ := filepath.Glob(p.Path("home/.local/state/skillpanel/run/*.json"))
-		return len(announced) > 0 && slices.Contains(p.Entries(""), daemontest.HeldFile)
+		return len(announced) > 0 && p.HasHeld()
 	})
 	p.run("disable", "a")
 	p.Cue(daemontest.Behave)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,10 +34,7 @@ const (
 	Pretend     Cue = "report success without reloading"
 )
 
-// HeldFile appears under the root once a cue has held a message back.
-const HeldFile = "held"
-
-const agentArgument, cueFile, messageLog = "cued-agent", "cue", "messages"
+const agentArgument, cueFile, heldFile, messageLog = "cued-agent", "cue", "held", "messages"
 
 // AgentCommand runs the test binary as the built-in agent behind a filter that
 // follows cues. The package's TestMain must call RunAgentIfAsked.
@@ -46,6 +44,9 @@ func (p *Project) AgentCommand() []string {
 
 // Cue tells the project's agents what to do from now on.
 func (p *Project) Cue(cue Cue) { p.Save(cueFile, string(cue)) }
+
+// HasHeld reports whether a cue has held a message back.
+func (p *Project) HasHeld() bool { return slices.Contains(p.Entries(""), heldFile) }
 
 // Received returns the params of every call of a method to the project's agents.
 // With no method, it returns the results that they were given.
@@ -139,7 +140,7 @@ func (a *cuedAgent) Write(line []byte) (int, error) {
 	result := m.Result
 	switch cue := a.cue(); {
 	case cue == OpenSlowly && result.Get("sessionId").Exists(), cue == AskSlowly && m.Method == acp.MethodPermission:
-		Must(0, os.WriteFile(filepath.Join(a.root, HeldFile), nil, 0o600))
+		Must(0, os.WriteFile(filepath.Join(a.root, heldFile), nil, 0o600))
 		a.waitOut(cue)
 	case cue == CannotClose:
 		line = bytes.Replace(line, []byte(`"close":{}`), nil, 1)

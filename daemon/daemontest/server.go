@@ -14,6 +14,7 @@ import (
 	"github.com/skillpanel/skillpanel/daemon/client"
 	"github.com/skillpanel/skillpanel/daemon/httpapi"
 	"github.com/skillpanel/skillpanel/model"
+	"github.com/skillpanel/skillpanel/settingsstore/safefile"
 )
 
 // Token is the bearer token of every test daemon.
@@ -64,6 +65,18 @@ func (p *Project) Serve(configure ...func(*daemon.Options)) *Server {
 	p.T.Cleanup(s.Stop)
 	s.Remote = Connect(p.T, "http://"+listener.Addr().String())
 	return s
+}
+
+// At is an option for Serve that runs a function before one step of every write.
+func At(step safefile.Step, do func() error) func(*daemon.Options) {
+	return func(o *daemon.Options) {
+		o.BeforeWriteStep = func(reached safefile.Step) error {
+			if reached != step {
+				return nil
+			}
+			return do()
+		}
+	}
 }
 
 // Toggle makes a settings-only change of the named skills.

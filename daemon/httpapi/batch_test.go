@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/skillpanel/skillpanel/daemon"
 	"github.com/skillpanel/skillpanel/daemon/daemontest"
 	"github.com/skillpanel/skillpanel/daemon/sandbox"
 	"github.com/skillpanel/skillpanel/model"
@@ -98,14 +97,10 @@ func TestDisablingWithdrawsTheOptInWithOneEventForEachList(t *testing.T) {
 func TestABatchOfAHundredIsOneWriteAndOneRefresh(t *testing.T) {
 	p := daemontest.NewProject(t, "skill-0")
 	var writes atomic.Int32
-	s := p.Serve(func(o *daemon.Options) {
-		o.BeforeWriteStep = func(step safefile.Step) error {
-			if step == safefile.StepRename {
-				writes.Add(1)
-			}
-			return nil
-		}
-	})
+	s := p.Serve(daemontest.At(safefile.StepRename, func() error {
+		writes.Add(1)
+		return nil
+	}))
 	s.Open()
 	require.Equal(t, 1, s.Toggle(false, numbered(100)...).SessionsRefreshed)
 	require.Equal(t, numbered(100), p.Disabled())

@@ -2,7 +2,6 @@ package sessions_test
 
 import (
 	"context"
-	"slices"
 	"testing"
 	"time"
 
@@ -149,7 +148,7 @@ func TestASessionFinishesOpeningAndIsKeptUpToDateAfterItsClientLeft(t *testing.T
 	p.Cue(daemontest.OpenSlowly)
 	ctx, leave := context.WithCancel(t.Context())
 	go s.OpenSession(ctx, model.SessionRequest{}) //nolint:errcheck // it is cancelled
-	daemontest.Await(t, true, func() bool { return slices.Contains(p.Entries(""), daemontest.HeldFile) })
+	daemontest.Await(t, true, p.HasHeld)
 	leave()
 	p.Declare(sandbox.Settings, `"disabled": ["a"]`)
 	daemontest.Await(t, 1, p.RefreshCount)

@@ -2,7 +2,6 @@ package sessions_test
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +38,7 @@ func TestARequestForPermissionThatCrossesACancelIsAnswered(t *testing.T) {
 	id := s.Open().SessionID
 	p.Cue(daemontest.AskSlowly)
 	after := daemontest.Must(s.Prompt(t.Context(), id, "use deploy")).LastEventID
-	daemontest.Await(t, true, func() bool { return slices.Contains(p.Entries(""), daemontest.HeldFile) })
+	daemontest.Await(t, true, p.HasHeld)
 	require.NoError(t, s.Cancel(t.Context(), id))
 	p.Cue(daemontest.Behave)
 
